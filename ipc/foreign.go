@@ -6,56 +6,43 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"github.com/vscheck/vscheck/internal/hook"
+	"github.com/vscheck/vscheck/internal/hook/self"
 )
 
-// The scheduler controls only the threads that it created. A goroutine from a
-// go statement, or one that an earlier check left spinning, would be taken for
-// the running thread. Telling them apart means walking the stack, which is too
-// slow for every call, so calls are audited.
-var audit auditor
+// The scheduler controls only the threads that it created. A goroutine from a go
+// statement, or one that an earlier check left spinning, must not be taken for the running thread.
 
-type auditor struct {
-	calls  uint
-	strays atomic.Pointer[[]string] // the goroutines that checks have given up on
+// A stray is a goroutine that a check has given up on.
+type stray struct {
+	self uintptr
+	id   string // in a dump of the stacks
 }
 
-// due picks all the first calls of a check and a few of the rest; and every
-// call, once there is a stray.
-func (a *auditor) due() bool {
-	const first, every = 512, 1021
-	a.calls++
-	return a.calls <= first || a.calls%every == 0 || a.strays.Load() != nil
+var strays atomic.Pointer[[]stray]
+
+func knownStrays() []stray {
+	if known := strays.Load(); known != nil {
+		return *known
+	}
+	return nil
 }
 
 // serveFunction is at the bottom of every thread's stack.
 var serveFunction = module + "/ipc.(*coroutine).serve"
 
-// onCoroutine reports whether the caller is a thread. It does not return to a stray.
-func onCoroutine() bool {
-	if strays := audit.strays.Load(); strays != nil {
-		var header [32]byte
-		if slices.Contains(*strays, goroutineID(string(header[:runtime.Stack(header[:], false)]))) {
-			select {}
-		}
-	}
-	var callers [64]uintptr
-	for skip := 0; ; skip += len(callers) / 2 {
-		n := runtime.Callers(skip, callers[:])
-		if n == len(callers) {
-			continue
-		}
-		return slices.ContainsFunc(callers[max(0, n-5):n], func(pc uintptr) bool {
-			return strings.HasPrefix(runtime.FuncForPC(pc-1).Name(), serveFunction)
-		})
-	}
-}
-
-// reportForeigner stops the calling goroutine for good, and leaves the rest to the watchdog.
+// reportForeigner stops the calling goroutine for good. Unless that is a stray, it leaves the rest to the watchdog.
 func (g *goroutines) reportForeigner() {
-	site := userSite()
-	g.foreigner.CompareAndSwap(nil, &site)
+	if id := self.ID(); !slices.ContainsFunc(knownStrays(), func(s stray) bool { return s.self == id }) {
+		site := userSite()
+		g.foreigner.CompareAndSwap(nil, &site)
+	}
 	select {}
 }
+
+// RunsUserCode reports whether the calling goroutine has a function of the user's on its stack.
+func RunsUserCode() bool { return userSite() != "" }
 
 // goroutineID takes the number from the first line of a goroutine's stack.
 func goroutineID(stack string) string {
@@ -66,18 +53,16 @@ func goroutineID(stack string) string {
 // markStray finds the thread that is not giving the processor back, adds it to
 // the strays, and returns the user's line at which it is.
 func markStray() (site string) {
-	var strays []string
-	if known := audit.strays.Load(); known != nil {
-		strays = slices.Clone(*known)
-	}
+	known, thread := slices.Clone(knownStrays()), hook.Leave()
 	dump := make([]byte, 16<<20)
 	for stack := range bytes.SplitSeq(dump[:runtime.Stack(dump, true)], []byte("\n\n")) {
 		lines := strings.Split(string(stack), "\n")
 		id := goroutineID(lines[0])
-		if strings.Contains(lines[0], "[coroutine") || !bytes.Contains(stack, []byte(serveFunction)) || slices.Contains(strays, id) {
+		if strings.Contains(lines[0], "[coroutine") || !bytes.Contains(stack, []byte(serveFunction)) ||
+			slices.ContainsFunc(known, func(s stray) bool { return s.id == id }) {
 			continue
 		}
-		strays = append(strays, id)
+		known = append(known, stray{thread, id})
 		for i := 1; i+1 < len(lines) && site == ""; i += 2 {
 			place, _, _ := strings.Cut(strings.TrimSpace(lines[i+1]), " +0x")
 			if isUsers(lines[i], place[:max(0, strings.LastIndexByte(place, ':'))]) {
@@ -85,6 +70,6 @@ func markStray() (site string) {
 			}
 		}
 	}
-	audit.strays.Store(&strays)
+	strays.Store(&known)
 	return site
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/vscheck/vscheck/internal/hook"
 	"github.com/vscheck/vscheck/scheduler"
 )
 
@@ -42,7 +43,7 @@ func Current() *Thread {
 		}
 		return nil
 	}
-	if audit.due() && !onCoroutine() {
+	if !hook.IsThread() {
 		b.owner.reportForeigner()
 	}
 	if b.unwinding {
@@ -107,7 +108,9 @@ func (g *goroutines) coroutine() *coroutine {
 func (c *coroutine) serve(yield func(struct{}) bool) {
 	c.yield = yield
 	for ok := true; ok; ok = yield(struct{}{}) {
+		hook.Enter()
 		c.body.run()
+		hook.Leave()
 	}
 }
 
@@ -162,7 +165,9 @@ func (b *goBody) Resume(t *Thread) {
 
 func (b *goBody) park() {
 	for {
+		hook.Leave()
 		b.coroutine.yield(struct{}{})
+		hook.Enter()
 		switch {
 		case b.unwinding:
 			runtime.Goexit()
@@ -225,6 +230,7 @@ func (g *goroutines) unwind() {
 			}
 		}()
 		<-done
+		hook.Leave()
 		running = nil
 		return
 	}

@@ -22,7 +22,7 @@ func isUsers(function, file string) bool {
 	if strings.HasSuffix(file, "_test.go") {
 		return true
 	}
-	for _, own := range []string{"/ipc.", "/vs.", "/vs/", "/wrappers/"} {
+	for _, own := range []string{"/ipc.", "/vs.", "/vs/", "/wrappers/", "/internal/gohost", "/internal/hook", "/internal/lang", "/internal/standin/"} {
 		if strings.HasPrefix(function, module+own) {
 			return false
 		}

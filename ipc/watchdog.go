@@ -87,7 +87,6 @@ func (w *watchdog) Concluded(result scheduler.Result) {
 func (w *watchdog) supervise(search func(*Kernel) (scheduler.Result, error)) (scheduler.Result, error) {
 	turns.Lock()
 	defer turns.Unlock()
-	audit.calls = 0
 	began, k := time.Now(), New(w.program, w.config)
 
 	var result scheduler.Result

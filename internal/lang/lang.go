@@ -1,0 +1,29 @@
+// Package lang is what rewritten code calls in place of Go's own statements:
+// go, select, the operations on channels, and a range over a map. On a goroutine
+// that is no thread of the model, each does what the statement would have done.
+//
+// Rewritten io and context import it, so it must not import them.
+package lang
+
+import "github.com/vscheck/vscheck/internal/hook"
+
+// Threads is the model's side of what is not about channels. Only a thread calls it.
+var Threads interface {
+	Go(name string, f func())
+	Assume(assumption string)
+}
+
+// Go is a go statement.
+func Go(name string, f func()) {
+	if hook.Active() {
+		Threads.Go(name, f)
+		return
+	}
+	if hook.Alone() && initialising != nil {
+		initialising.lively = true
+	}
+	go f()
+}
+
+// Forbid is [hook.Forbid].
+func Forbid(reason string) { hook.Forbid(reason) }
