@@ -50,7 +50,7 @@ type outcome struct {
 }
 
 func start(cmd *exec.Cmd) (*process, error) {
-	journal, release, err := job.Prepare(cmd)
+	journal, release, err := prepare(cmd)
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the worker's journal: %w", err)
 	}

@@ -1,16 +1,16 @@
 // Package job is what a worker process does, and how it talks to its
 // supervisor. A worker is the command itself, or the binary of a Go test.
+// It is linked into rewritten tests, so it imports nothing from another module.
 package job
 
 import (
-	"github.com/vscheck/vscheck/internal/tracefile"
 	"github.com/vscheck/vscheck/ipc"
 	"github.com/vscheck/vscheck/scheduler"
 )
 
 // A Job is a search of a target, unless one of its last three fields is set.
 type Job struct {
-	Target  tracefile.Target
+	Target  Target
 	Options scheduler.Options // without Interrupt and Journal, which are the worker's
 
 	// For the supervisor: the most workers that a search may have, and the file that it is saved in.

@@ -1,42 +1,18 @@
 package job
 
 import (
-	"os"
-	"os/exec"
 	"syscall"
 	"unsafe"
-
-	"golang.org/x/sys/unix"
 )
-
-// Prepare gives the worker a journal, and makes sure that it cannot outlive this process.
-func Prepare(cmd *exec.Cmd) (j *Journal, release func(), err error) {
-	fd, err := unix.MemfdCreate("vscheck journal", unix.MFD_CLOEXEC)
-	if err != nil {
-		return nil, nil, err
-	}
-	file := os.NewFile(uintptr(fd), "journal")
-	if err = file.Truncate(int64(unsafe.Sizeof(*j))); err == nil {
-		j, err = mapJournal(fd)
-	}
-	if err != nil {
-		file.Close()
-		return nil, nil, err
-	}
-	cmd.ExtraFiles = []*os.File{file}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	return j, func() {
-		_ = unix.MunmapPtr(unsafe.Pointer(j), unsafe.Sizeof(*j))
-		file.Close()
-	}, nil
-}
 
 func inheritJournal() (*Journal, error) {
 	const firstExtraFile = 3
-	return mapJournal(firstExtraFile)
+	j, _, err := MapJournal(firstExtraFile)
+	return j, err
 }
 
-func mapJournal(fd int) (*Journal, error) {
-	memory, err := unix.MmapPtr(fd, 0, nil, unsafe.Sizeof(Journal{}), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
-	return (*Journal)(memory), err
+// MapJournal returns the journal that an open file holds.
+func MapJournal(fd int) (j *Journal, unmap func(), err error) {
+	memory, err := syscall.Mmap(fd, 0, int(unsafe.Sizeof(*j)), syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
+	return (*Journal)(unsafe.Pointer(unsafe.SliceData(memory))), func() { _ = syscall.Munmap(memory) }, err
 }

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"strings"
+	"unicode"
 
 	"github.com/vscheck/vscheck/ipc"
 	"github.com/vscheck/vscheck/scheduler"
-	"github.com/vscheck/vscheck/viz"
 )
 
-// StopVariable, beside [tracefile.ReplayVariable], tells a test that it runs
+// StopVariable, beside the trace to replay, tells a test that it runs
 // under a debugger, and where to stop: see [ParseStop].
 const StopVariable = "VSCHECK_STOP"
 
@@ -45,12 +46,20 @@ func Retake(program ipc.Program, config ipc.Config, saved scheduler.Finding, sto
 		if err != nil {
 			return scheduler.Result{}, err
 		}
-		say := func(why string) { fmt.Fprintln(os.Stderr, "vscheck:", viz.Printable(why)) }
+		say := func(why string) { fmt.Fprintln(os.Stderr, "vscheck:", strings.Map(graphic, why)) }
 		return Judge(ipc.Debug(program, config, saved.Trace, step, say))
 	case saved.Kind == "":
 		return Judge(ipc.Visit(program, config, saved.Trace, nil))
 	}
 	return ipc.Replay(program, config, saved, scheduler.Options{})
+}
+
+// graphic keeps a program's control codes from the terminal.
+func graphic(r rune) rune {
+	if unicode.IsGraphic(r) {
+		return r
+	}
+	return unicode.ReplacementChar
 }
 
 // Judge gives a visit the verdict of a replay. One schedule verifies nothing, so without a finding that is incomplete.

@@ -7,10 +7,10 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 
-	"github.com/vscheck/vscheck/internal/tracefile"
 	"github.com/vscheck/vscheck/ipc"
 	"github.com/vscheck/vscheck/scheduler"
 )
@@ -22,7 +22,16 @@ const Greeting = "\x00vscheck worker 2\n"
 const TestVariable = "VSCHECK_WORKER"
 
 // TestKey is the value of [TestVariable] for a target.
-func TestKey(target tracefile.Target) string { return strconv.Itoa(target.Check) + " " + target.Name }
+func TestKey(target Target) string { return strconv.Itoa(target.Check) + " " + target.Name }
+
+// ListVariable, in a rewritten test binary's environment, asks it to call [List] and exit.
+const ListVariable = "VSCHECK_LIST"
+
+// List tells the supervisor the names of a binary's tests.
+func List(names []string) error {
+	_, err := os.Stdout.WriteString(Greeting + strings.Join(names, "\n") + "\n")
+	return err
+}
 
 // Serve is a worker's main function. It reads orders from standard input until
 // that ends, and writes reports to standard output. The first job names the target of all.

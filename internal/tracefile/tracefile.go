@@ -14,11 +14,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/scheduler"
 	"github.com/vscheck/vscheck/viz"
 )
@@ -31,47 +31,17 @@ const (
 
 const maxSize = 1 << 30
 
+// A Target says what was explored, well enough to start it again.
+type Target = job.Target
+
 // The kinds of target.
 const (
-	Scenario = "scenario"
-	CProgram = "c"
-	Harness  = "harness"
-	GoTest   = "go-test"
+	Scenario    = job.Scenario
+	CProgram    = job.CProgram
+	Harness     = job.Harness
+	GoTest      = job.GoTest
+	GoRewritten = job.GoRewritten
 )
-
-// A Target says what was explored, well enough to start it again.
-type Target struct {
-	Kind string `json:"kind"`
-	Name string `json:"name"`
-
-	Defines    []string      `json:"defines,omitzero"` // NAME=VALUE: macros, or a scenario's parameters
-	Depth      int           `json:"depth,omitzero"`   // of the search that found it
-	Divergence time.Duration `json:"divergence_ns,omitzero"`
-	AnyTimers  bool          `json:"any_timers,omitzero"`
-	NoRaces    bool          `json:"no_races,omitzero"`
-
-	ExploreRaces    bool `json:"explore_races,omitzero"`
-	SpuriousWakeups bool `json:"spurious_wakeups,omitzero"`
-
-	RacingLines []string `json:"racing_lines,omitzero"` // whose accesses are steps
-
-	// Contents holds the files that were put into the model, by their paths there.
-	Contents map[string][]byte `json:"contents,omitzero"`
-
-	// A C program, or a harness file.
-	Files    []string `json:"files,omitzero"`
-	Includes []string `json:"includes,omitzero"`
-	Wrappers []string `json:"wrappers,omitzero"`
-	Args     []string `json:"args,omitzero"`
-	Digest   string   `json:"digest,omitzero"` // of its sources
-
-	// A Go test.
-	Folder string `json:"folder,omitzero"`
-	Check  int    `json:"check,omitzero"` // which of the test's calls of vs.Check, from 1
-}
-
-// IsC reports whether the target's programs are C.
-func (t Target) IsC() bool { return t.Kind == CProgram || t.Kind == Harness }
 
 // A File is a saved finding. Its Finding has a Trace. Steps that were chosen
 // by hand may lead to no finding: then it has no Kind.

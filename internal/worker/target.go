@@ -63,22 +63,12 @@ func loadHarness(target tracefile.Target) (*harness.Harness, error) {
 // open returns the target's program, and the configuration of its kernel. A
 // worker that joins a search must have the very program that the others have.
 func open(target tracefile.Target, joining bool) (ipc.Program, ipc.Config, error) {
-	config := ipc.Config{
-		Divergence: target.Divergence, Params: map[string]string{}, Files: target.Contents, AnyTimers: target.AnyTimers,
-		NoRaces: target.NoRaces, ExploreRaces: target.ExploreRaces, SpuriousWakeups: target.SpuriousWakeups,
-		RacingLines: target.RacingLines,
-	}
+	config := target.Config()
 	switch target.Kind {
 	case tracefile.Scenario:
 		scenario, ok := scenarios.Find(target.Name)
 		if !ok {
 			return nil, config, fmt.Errorf("there is no scenario %q", target.Name)
-		}
-		for _, define := range target.Defines {
-			name, value, valued := strings.Cut(define, "=")
-			if config.Params[name] = value; !valued {
-				config.Params[name] = "1"
-			}
 		}
 		return ipc.Func(scenario.Harness), config, scenario.Prepare(config.Params)
 	case tracefile.Harness:
