@@ -63,6 +63,12 @@ func ReceiveOK[T any](c <-chan T, name string) (value T, ok bool) {
 	return value, ok
 }
 
+// ReceiveAs is [ReceiveOK] for a second result of another type.
+func ReceiveAs[B ~bool, T any](c <-chan T, name string) (T, B) {
+	value, ok := ReceiveOK(c, name)
+	return value, B(ok)
+}
+
 // A Sender fixes the type of what is sent, so that the value need only be assignable to it.
 type Sender[T any] struct {
 	c    chan<- T
@@ -104,8 +110,10 @@ func Len[T any](c <-chan T, name string) int {
 	return Channels.Len(channelAt[T](unsafe.Pointer(&c), name))
 }
 
-// Len is len(c), for a channel that can only send.
-func (s Sender[T]) Len() int { return Len(*(*chan T)(unsafe.Pointer(&s.c)), s.name) }
+// LenOfSender is len(c), for a channel that can only send.
+func LenOfSender[T any](c chan<- T, name string) int {
+	return Len(*(*chan T)(unsafe.Pointer(&c)), name)
+}
 
 // A Receiver is a receive in a select.
 type Receiver[T any] struct{ Case }

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/vscheck/vscheck/internal/hook"
@@ -15,9 +16,9 @@ import (
 type unit struct {
 	path   string
 	reset  func()
-	group  *unit // leads to the one that stands for the group
-	lively bool  // initialising it starts goroutines or uses the model, so each execution does that in steps
-	used   bool
+	group  *unit        // leads to the one that stands for the group
+	lively bool         // initialising it starts goroutines or uses the model, so each execution does that in steps
+	stale  uint64       // the last restart before which its group was used
 	calls  []*hook.Slot // made by its first initialisation
 	keys   []insertion  // made by its last
 }
@@ -26,6 +27,7 @@ var (
 	units        []*unit // in the order of initialisation
 	initialising *unit   // for the first time
 	uses         []*Use  // since the last restart
+	restarts     uint64
 )
 
 func unitOf(path string) *unit {
@@ -54,11 +56,10 @@ type Use struct {
 // Note is called on entry to such a function.
 //
 //go:norace
-func (u *Use) Note() bool {
+func (u *Use) Note() {
 	if !u.noted {
 		u.note()
 	}
-	return true
 }
 
 //go:norace
@@ -68,39 +69,44 @@ func (u *Use) note() {
 	}
 }
 
-// takeUses visits the packages that have been used since it was last called.
-func takeUses(visit func(*unit)) {
-	for _, u := range uses {
+// takeUses visits the packages of the uses from this one on, and forgets those.
+func takeUses(from int, visit func(*unit)) {
+	for _, u := range uses[from:] {
 		if u.noted = false; u.unit == nil {
-			u.unit = unitOf(u.Path)
+			u.unit = cmp.Or(unitOf(u.Path), &unit{})
 		}
-		if u.unit != nil {
-			visit(u.unit)
-		}
+		visit(u.unit)
 	}
-	uses = uses[:0]
+	uses = uses[:from]
 }
 
-// Begin is the first thing that a package does as it is initialised.
+// join puts a package into the group of the one that is being initialised.
+func join(other *unit) {
+	if other != nil && other.reset != nil && other.leader() != initialising.leader() {
+		other.leader().group = initialising.leader()
+	}
+}
+
+// Begin is the first thing that a package does as it is initialised. With test files it is called twice, as is [End].
 func Begin(path string) bool {
+	if initialising != nil {
+		if initialising.path == path {
+			return true
+		}
+		takeUses(0, join) // files that import "C" are initialised after the end
+	}
 	initialising, hook.Trail = &unit{path: path}, nil
 	units = append(units, initialising)
 	return true
 }
 
 // End is the last, and gives the function that does it all again. The package's
-// initialisers have used the variables of the others, without a function that says so.
-// With test files it is called a second time.
+// initialisers have used the variables of the others, with no function to say so.
 func End(reset func(), others ...string) {
 	u := initialising
 	u.reset, u.calls, u.keys = reset, append(u.calls, hook.Trail...), append(u.keys, fresh...)
 	hook.Trail, fresh = nil, nil
-	join := func(other *unit) {
-		if other != nil && other.leader() != u.leader() {
-			other.leader().group = u.leader()
-		}
-	}
-	takeUses(join)
+	takeUses(0, join)
 	for _, path := range others {
 		join(unitOf(path))
 	}
@@ -109,6 +115,7 @@ func End(reset func(), others ...string) {
 // Restart gives the packages their initial state. The first thread of each execution calls it first.
 func Restart() {
 	if initialising != nil {
+		takeUses(0, join)
 		initialising = nil
 		for _, u := range units {
 			if u.lively || slices.ContainsFunc(u.calls, func(s *hook.Slot) bool { return !s.Settled() }) {
@@ -117,28 +124,24 @@ func Restart() {
 		}
 	}
 	fresh = forget(fresh)
-	takeUses(func(u *unit) { u.leader().used = true })
+	restarts++
+	takeUses(0, func(u *unit) { u.leader().stale = restarts })
 	for _, u := range units {
-		switch leader := u.leader(); {
-		case u.reset == nil:
-		case leader.lively:
+		if leader := u.leader(); leader.lively {
 			u.keys = forget(u.keys)
 			u.reset()
-		case leader.used:
-			ours := fresh
-			fresh = forget(u.keys)
-			hook.Aside(u.reset)
-			u.keys, fresh, hook.Trail = fresh, ours, nil
+		} else if leader.stale == restarts {
+			u.resetAside()
 		}
 	}
-	// A goroutine that a lively package has started may have used others by now.
-	lively := false
-	for _, u := range units {
-		u.used, lively = false, lively || u.lively
-	}
-	if !lively {
-		takeUses(func(*unit) {})
-	}
+}
+
+func (u *unit) resetAside() {
+	ours, before := fresh, len(uses)
+	fresh = forget(u.keys)
+	hook.Aside(u.reset)
+	u.keys, fresh, hook.Trail = fresh, ours, nil
+	takeUses(before, func(*unit) {})
 }
 
 // Zero gives a variable its zero value.

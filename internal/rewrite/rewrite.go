@@ -1,33 +1,205 @@
-// Package rewrite turns Go source into source that runs on the model. Every
-// token keeps its line, so positions are those of the original.
+// Package rewrite turns Go source into source that runs on the model. It edits
+// the text, and every token keeps its line, so positions are those of the original.
 package rewrite
 
-import "golang.org/x/tools/go/packages"
+import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os"
+	"slices"
+
+	"golang.org/x/tools/go/packages"
+)
 
 // Root is the folder of the standard library under which a build finds the checker's own packages.
 const Root = "vscheck"
 
-// A Treatment is what is done to a package.
-type Treatment uint8
-
-const (
-	Untouched Treatment = iota
-	// Patched is for most of the standard library. It needs PkgPath, Name and GoFiles.
-	Patched
-	// Rewritten also needs Fset, Syntax, CompiledGoFiles, Types, TypesInfo, Module, and Imports with their Types.
-	Rewritten
-)
-
-// TreatmentOf tells what is done to the package with this import path.
-func TreatmentOf(path string, standard bool) Treatment {
-	if standard {
-		return Patched
-	}
-	return Rewritten
+// A job is the rewriting of one variant of a package.
+type job struct {
+	*packages.Package
+	policy
+	diverted map[string]bool // by name, whether the function has been found
+	// The files that are added, without and with the tests.
+	plain, tests addition
+	files        map[string][]byte
 }
 
 // Package returns the files that differ or are new, by their paths. A file
 // comes out the same in each variant of its package.
 func Package(p *packages.Package, standard bool) (map[string][]byte, error) {
-	return nil, nil
+	j := &job{Package: p, policy: policyOf(p.PkgPath, standard), diverted: diversionsOf(p.PkgPath), files: map[string][]byte{}}
+	if j.treatment == Untouched || len(p.GoFiles) == 0 {
+		return nil, nil
+	}
+	if slices.ContainsFunc(p.GoFiles, func(path string) bool { return j.rewrites(path) && j.syntaxOf(path) == nil }) {
+		if err := j.checkWithoutCgo(); err != nil {
+			return nil, err
+		}
+	}
+	for _, path := range p.GoFiles {
+		source, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		if j.rewrites(path) {
+			err = j.rewriteFile(path, source)
+		} else {
+			err = j.patchFile(path, source)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	j.addFiles()
+	for name, found := range j.diverted {
+		if !found && standard {
+			return nil, fmt.Errorf("this Go has no function %s, which vscheck models", name)
+		}
+	}
+	return j.files, nil
+}
+
+func (j *job) syntaxOf(path string) *ast.File {
+	for _, syntax := range j.Syntax {
+		if j.Fset.File(syntax.FileStart).Name() == path {
+			return syntax
+		}
+	}
+	return nil
+}
+
+// checkWithoutCgo gives the job the files as they are written, in place of what cgo makes of them. What is C's has no type.
+func (j *job) checkWithoutCgo() error {
+	p := *j.Package
+	p.Syntax, p.TypesInfo = nil, &types.Info{
+		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+		Selections: map[*ast.SelectorExpr]*types.Selection{}, FileVersions: map[*ast.File]string{},
+	}
+	for _, path := range p.GoFiles {
+		syntax, err := parser.ParseFile(p.Fset, path, nil, parser.ParseComments|parser.SkipObjectResolution)
+		if err != nil {
+			return err
+		}
+		p.Syntax = append(p.Syntax, syntax)
+	}
+	config := types.Config{FakeImportC: true, Importer: importer(p.Imports), GoVersion: p.Types.GoVersion(), Error: func(error) {}}
+	p.Types, _ = config.Check(p.PkgPath, p.Fset, p.Syntax, p.TypesInfo) // the compiler will tell of errors
+	j.Package = &p
+	return nil
+}
+
+type importer map[string]*packages.Package
+
+func (i importer) Import(path string) (*types.Package, error) {
+	if p := i[path]; p != nil && p.Types != nil {
+		return p.Types, nil
+	}
+	return nil, fmt.Errorf("no package %s", path)
+}
+
+// A file is one file of a job, as it is being changed.
+type file struct {
+	*job
+	*editor
+	path    string
+	syntax  *ast.File
+	info    *types.Info
+	added   *addition
+	imports []string // further specifications
+
+	stack []ast.Node // from the file down to the node in hand
+	// selected holds the sends and receives that are cases of a select.
+	selected map[ast.Node]bool
+	// needed holds the imports that are still used, though some of their names have stand-ins.
+	needed map[string]bool
+	// used holds, by function, the packages whose variables it may change.
+	used map[ast.Node][]string
+}
+
+func (j *job) open(path string, source []byte, fset *token.FileSet, syntax *ast.File) (*file, error) {
+	positions := fset.File(syntax.FileStart)
+	if positions.Size() != len(source) {
+		return nil, fmt.Errorf("%s has changed while it was being read", path)
+	}
+	f := &file{job: j, editor: &editor{positions: positions, source: source}, path: path, syntax: syntax, added: &j.plain}
+	if isTest(path) {
+		f.added = &j.tests
+	}
+	f.added.exists = true
+	return f, nil
+}
+
+func (j *job) rewriteFile(path string, source []byte) error {
+	f, err := j.open(path, source, j.Fset, j.syntaxOf(path))
+	if err != nil {
+		return err
+	}
+	f.info, f.selected, f.needed, f.used = j.TypesInfo, map[ast.Node]bool{}, map[string]bool{}, map[ast.Node][]string{}
+	ast.Inspect(f.syntax, func(n ast.Node) bool {
+		if n != nil {
+			f.stack = append(f.stack, n)
+			f.enter(n)
+		} else {
+			f.leave(f.stack[len(f.stack)-1])
+			f.stack = f.stack[:len(f.stack)-1]
+		}
+		return true
+	})
+	f.swapImports()
+	f.divertFunctions()
+	f.takeOverTestMain()
+	if j.resets {
+		f.repeatInitialisation()
+	}
+	f.allowGenerics()
+	f.close()
+	return nil
+}
+
+func (f *file) enter(n ast.Node) {
+	if clause, ok := n.(*ast.CommClause); ok && clause.Comm != nil {
+		f.selected[operationOf(clause)] = true
+	}
+}
+
+// leave rewrites a node, whose children have been rewritten.
+func (f *file) leave(n ast.Node) {
+	switch n := n.(type) {
+	case *ast.GoStmt:
+		f.goStatement(n)
+	case *ast.SendStmt:
+		f.send(n)
+	case *ast.UnaryExpr:
+		f.receive(n)
+	case *ast.CallExpr:
+		f.builtinCall(n)
+	case *ast.SelectStmt:
+		f.selectStatement(n)
+	case *ast.RangeStmt:
+		f.rangeStatement(n)
+	case *ast.IndexExpr:
+		f.mapStore(n)
+	case *ast.CompositeLit:
+		f.mapLiteral(n)
+	case *ast.Ident:
+		f.standIn(n)
+		f.noteUse(n)
+	case *ast.FuncDecl:
+		f.announceUses(n, n.Body)
+	case *ast.FuncLit:
+		f.announceUses(n, n.Body)
+	}
+}
+
+// close adds the file to the job's result, if it has changed.
+func (f *file) close() {
+	for _, spec := range f.imports {
+		f.insertAfter(f.syntax.Name.Pos(), f.syntax.Name.End(), "; import "+spec)
+	}
+	if f.changed() {
+		f.files[f.path] = f.result()
+	}
 }
