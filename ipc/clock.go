@@ -60,14 +60,19 @@ func (c *call) timeOut() {
 	}
 }
 
+// A timed operation may be able to go on once the clock has come to a time, or Never.
+type timed interface {
+	due(t *Thread) time.Duration
+}
+
 // deadline is when the thread's pending call stops waiting, or its process's alarm rings.
 func (t *Thread) deadline() time.Duration {
 	deadline := Never
 	switch op := t.attempted().(type) {
 	case nil:
 		return Never
-	case *timedSemop:
-		deadline = op.deadline
+	case timed:
+		deadline = op.due(t)
 	case systemCall:
 		c := t.begin(probing)
 		op(c)

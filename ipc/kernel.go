@@ -74,6 +74,7 @@ type Kernel struct {
 	conds      pool[Cond]
 	semaphores pool[Semaphore]
 	queues     pool[Queue]
+	channels   channelTable
 	objects    []*object
 	pids       map[int]*Process
 	sysv       sysvTable
@@ -140,6 +141,7 @@ func (k *Kernel) Reset() {
 	k.conds.reset()
 	k.semaphores.reset()
 	k.queues.reset()
+	k.channels.reset()
 	k.sysv.reset()
 	k.monitoring.reset()
 	k.clock, k.files, k.network, k.variables = clock{}, nil, nil, nil

@@ -54,4 +54,6 @@ func (op *timedSemop) describe(t *Thread, alternative int, step *scheduler.Step)
 	op.current(t).describe(t, alternative, step)
 }
 
+func (op *timedSemop) due(*Thread) time.Duration { return op.deadline }
+
 func (*timedSemop) onSignal() interruption { return fails }
