@@ -4,10 +4,12 @@ import (
 	"time"
 
 	"github.com/vscheck/vscheck/internal/hook"
+	standin "github.com/vscheck/vscheck/internal/standin/time"
 	"github.com/vscheck/vscheck/ipc"
 )
 
 func init() {
+	standin.Model = sleep
 	hook.Divert("time.Now", now)
 	hook.Divert("time.Since", func(t time.Time) time.Duration { return now().Sub(t) })
 	hook.Divert("time.Until", func(t time.Time) time.Duration { return t.Sub(now()) })
@@ -31,7 +33,6 @@ func now() time.Time {
 
 func timeAt(_ *ipc.Thread, when time.Duration) time.Time { return ipc.Epoch.Add(when) }
 
-// Sleep is [time.Sleep]. That has no body, so the rewriter has to call this one.
 func sleep(d time.Duration) {
 	t := ipc.Current()
 	if d <= 0 {

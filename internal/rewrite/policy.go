@@ -50,6 +50,7 @@ var swapped = map[string]string{"sync": "sync", "sync/atomic": "atomic"}
 // standIns has the functions that come from a stand-in of the same name as their package.
 var standIns = map[string][]string{
 	"iter": {"Pull", "Pull2"},
+	"time": {"Sleep"},
 }
 
 // TreatmentOf tells what is done to the package with this import path.
