@@ -30,6 +30,7 @@ func Explore(harness func(), options ...Option) (Result, error) {
 	if s.workers != 0 {
 		return Result{}, errors.New("vs.Jobs needs vs.Check: a worker finds its harness by the name of a test")
 	}
+	defer announce()()
 	return s.learn(func() (Result, error) { return ipc.Explore(ipc.Func(harness), s.kernel, s.search) })
 }
 
@@ -46,6 +47,10 @@ func Check(t testing.TB, harness func(), options ...Option) Result {
 	if !t.Failed() {
 		s.kernel.Failed = t.Failed
 	}
+	if test, ok := t.(*testing.T); ok && request() != nil {
+		return s.checkForCommand(test, request(), ipc.Func(harness))
+	}
+	defer announce()()
 	s.respectDeadline(t)
 	result, err := s.run(t, targetOf(t), ipc.Func(harness))
 	if err != nil {
@@ -114,7 +119,7 @@ func (s *settings) run(t testing.TB, target tracefile.Target, program ipc.Progra
 	if os.Getenv(job.TestVariable) == job.TestKey(target) {
 		// A supervisor has started this test, to work on its check.
 		if err := job.Serve(func(j *job.Job) (ipc.Program, ipc.Config, error) {
-			s.kernel.RacingLines = j.Target.RacingLines
+			s.obey(j.Target)
 			return program, s.kernel, nil
 		}); err != nil {
 			return Result{}, err
@@ -127,7 +132,7 @@ func (s *settings) run(t testing.TB, target tracefile.Target, program ipc.Progra
 			return Result{}, err
 		}
 		if file.Target.Name == target.Name && file.Target.Check == target.Check {
-			s.kernel.RacingLines = file.Target.RacingLines
+			s.obey(file.Target)
 			result, err := job.Retake(program, s.kernel, file.Finding, os.Getenv(job.StopVariable))
 			for i := range result.Findings {
 				result.Findings[i].TraceFile = path
@@ -135,18 +140,24 @@ func (s *settings) run(t testing.TB, target tracefile.Target, program ipc.Progra
 			return result, err
 		}
 	}
-	result, err := s.learn(func() (Result, error) {
-		target.RacingLines = s.kernel.RacingLines
-		return s.explore(t, target, program)
-	})
+	result, err := s.searchFor(t, &target, program)
 	if err != nil {
 		return result, err
 	}
-	target.Depth = result.Depth
 	folder := cmp.Or(os.Getenv("VSCHECK_OUT"), filepath.Join(os.TempDir(), fmt.Sprint("vscheck-", os.Getuid())))
 	if err := tracefile.SaveAll(folder, target, result.Findings); err != nil {
 		// The verdict stands, and the trace is still printed.
 		fmt.Fprintln(os.Stderr, "vscheck:", err)
 	}
 	return result, nil
+}
+
+// searchFor explores the program, and notes in the target what its traces need.
+func (s *settings) searchFor(t testing.TB, target *tracefile.Target, program ipc.Program) (Result, error) {
+	result, err := s.learn(func() (Result, error) {
+		target.RacingLines = s.kernel.RacingLines
+		return s.explore(t, *target, program)
+	})
+	target.Depth = result.Depth
+	return result, err
 }

@@ -32,7 +32,9 @@ func main() {
 	} else if len(os.Args) == 2 && os.Args[1] == debugger.Argument {
 		err = worker.Debug()
 	} else {
-		err = newCommand().ExecuteContext(interruptible())
+		command := newCommand()
+		command.SetArgs(withGoSpelling(os.Args[1:]))
+		err = command.ExecuteContext(interruptible())
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))
@@ -68,6 +70,6 @@ Exit status: 0 verified or bounded, 1 failed, 2 no verdict, 3 incomplete.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRunCommand(), newReplayCommand(), newStepCommand(), newShowCommand(), newListCommand(), newCallsCommand(), newCCCommand())
+	root.AddCommand(newRunCommand(), newTestCommand(), newReplayCommand(), newStepCommand(), newShowCommand(), newListCommand(), newCallsCommand(), newCCCommand())
 	return root
 }

@@ -15,27 +15,47 @@ import (
 	"github.com/vscheck/vscheck/viz"
 )
 
-// runWithProgress does a job. If that takes a while and standard error is a
-// terminal, two lines there show the counts and the outlook until it is over.
+// runWithProgress does a job, and shows its progress.
 func runWithProgress(cmd *cobra.Command, job worker.Job) (scheduler.Result, error) {
-	began, display := time.Now(), mpb.New(mpb.WithOutput(os.Stderr))
-	var counted, expected atomic.Value
-	var lines []*mpb.Bar
-	ahead := outlook{limit: job.Options.TimeLimit, most: job.Options.MaxExecutions}
-	defer func() {
-		for _, line := range lines {
-			line.Abort(true)
-		}
-		display.Wait()
-	}()
-	return worker.Run(cmd.Context(), job, func(counts scheduler.Counts) {
-		elapsed := time.Since(began)
-		counted.Store(fmt.Sprintf(" %s, %v", viz.Coverage(counts), elapsed.Truncate(time.Second)))
-		expected.Store("  " + ahead.describe(counts, elapsed))
-		if lines == nil {
-			lines = append(lines, display.AddSpinner(0, mpb.BarWidth(1), showing(&counted)), display.New(0, mpb.NopStyle(), showing(&expected)))
-		}
-	})
+	display := newProgressDisplay("", time.Now(), job.Options)
+	defer display.close()
+	return worker.Run(cmd.Context(), job, display.update)
+}
+
+// A progressDisplay shows the counts and the outlook of a search that takes a
+// while, in two lines on standard error, if that is a terminal.
+type progressDisplay struct {
+	heading           string
+	began             time.Time
+	ahead             outlook
+	counted, expected atomic.Value
+	screen            *mpb.Progress
+	lines             []*mpb.Bar
+}
+
+func newProgressDisplay(heading string, began time.Time, options scheduler.Options) *progressDisplay {
+	return &progressDisplay{heading: heading, began: began, ahead: outlook{limit: options.TimeLimit, most: options.MaxExecutions}}
+}
+
+func (d *progressDisplay) update(counts scheduler.Counts) {
+	elapsed := time.Since(d.began)
+	d.counted.Store(fmt.Sprintf(" %s%s, %v", d.heading, viz.Coverage(counts), elapsed.Truncate(time.Second)))
+	d.expected.Store("  " + d.ahead.describe(counts, elapsed))
+	if d.screen == nil {
+		d.screen = mpb.New(mpb.WithOutput(os.Stderr))
+		d.lines = []*mpb.Bar{d.screen.AddSpinner(0, mpb.BarWidth(1), showing(&d.counted)), d.screen.New(0, mpb.NopStyle(), showing(&d.expected))}
+	}
+}
+
+// close takes the lines away, if there are any.
+func (d *progressDisplay) close() {
+	if d == nil || d.screen == nil {
+		return
+	}
+	for _, line := range d.lines {
+		line.Abort(true)
+	}
+	d.screen.Wait()
 }
 
 func showing(text *atomic.Value) mpb.BarOption {

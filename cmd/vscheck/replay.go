@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 
@@ -61,7 +62,7 @@ const sourcesChanged = "vscheck: the sources have changed since this trace was s
 
 // replay takes the steps of the trace file at a path. Any finding names that file.
 func replay(cmd *cobra.Command, path string, file *tracefile.File) (scheduler.Result, error) {
-	changed, err := rebuild(&file.Target)
+	changed, err := rebuild(cmd.Context(), &file.Target)
 	if err != nil {
 		return scheduler.Result{}, err
 	}
@@ -86,15 +87,18 @@ func replay(cmd *cobra.Command, path string, file *tracefile.File) (scheduler.Re
 	return result, err
 }
 
-// rebuild brings a saved C target up to date, and reports whether its sources have changed.
-func rebuild(target *tracefile.Target) (changed bool, err error) {
-	if !target.IsC() {
-		return false, nil
+// rebuild brings a saved target up to date, and reports whether its sources have changed.
+func rebuild(ctx context.Context, target *tracefile.Target) (changed bool, err error) {
+	digest := target.Digest
+	if target.IsC() {
+		digest, _, err = worker.Identify(*target)
+	} else if target.IsTest() {
+		digest, err = worker.IdentifyTest(ctx, *target)
 	}
-	digest, _, err := worker.Identify(*target)
 	if err != nil {
 		return false, err
 	}
-	changed, target.Digest = digest != target.Digest, digest
+	// A check that go test has run saves no digest.
+	changed, target.Digest = digest != target.Digest && target.Digest != "", digest
 	return changed, nil
 }

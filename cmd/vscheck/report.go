@@ -17,22 +17,32 @@ var statuses = map[scheduler.Verdict]exitStatus{scheduler.Failed: 1, scheduler.I
 
 // report prints a result, and returns the exit status that its verdict implies.
 func report(cmd *cobra.Command, name string, result scheduler.Result, asJSON, withOutcomes bool) error {
-	// An empty list comes back from a worker as nil.
+	if !asJSON {
+		viz.Text(cmd.OutOrStdout(), name, withLists(result, withOutcomes), textOptions(cmd))
+	} else if err := writeResult(cmd, "", name, result, withOutcomes); err != nil {
+		return err
+	}
+	return statuses[result.Verdict]
+}
+
+// withLists restores the empty lists, which come back from a worker as nil.
+func withLists(result scheduler.Result, withOutcomes bool) scheduler.Result {
 	result.Assumptions = append([]string{}, result.Assumptions...)
 	result.Findings = append([]scheduler.Finding{}, result.Findings...)
 	if withOutcomes {
 		result.Outcomes = append([]string{}, result.Outcomes...)
 	}
-	if !asJSON {
-		viz.Text(cmd.OutOrStdout(), name, result, textOptions(cmd))
-	} else if err := writeJSON(cmd, struct {
-		Format int    `json:"format"`
-		Name   string `json:"name"`
+	return result
+}
+
+// writeResult prints a result as JSON. Only a test has a package.
+func writeResult(cmd *cobra.Command, goPackage, name string, result scheduler.Result, withOutcomes bool) error {
+	return writeJSON(cmd, struct {
+		Format  int    `json:"format"`
+		Name    string `json:"name"`
+		Package string `json:"package,omitzero"`
 		scheduler.Result
-	}{resultFormat, name, result}); err != nil {
-		return err
-	}
-	return statuses[result.Verdict]
+	}{resultFormat, name, goPackage, withLists(result, withOutcomes)})
 }
 
 // textOptions suits the text view to the command's standard output.

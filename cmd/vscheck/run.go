@@ -40,6 +40,12 @@ func (f *runFlags) command() *cobra.Command {
   vscheck run philosophers -D N=5`,
 		RunE: f.run,
 	}
+	f.declare(cmd)
+	return cmd
+}
+
+// declare gives a command the flags of a search.
+func (f *runFlags) declare(cmd *cobra.Command) {
 	flags, options, target := cmd.Flags(), &f.job.Options, &f.job.Target
 	flags.SortFlags = false
 	options.Depth = scheduler.DefaultDepth
@@ -71,7 +77,6 @@ func (f *runFlags) command() *cobra.Command {
 	flags.BoolVar(&target.SpuriousWakeups, "spurious-wakeups", false, "let a wait on a condition variable end without a signal")
 	flags.StringVar(&f.detect, "detect", "", "")
 	flags.Lookup("detect").Hidden = true
-	return cmd
 }
 
 func (f *runFlags) validate() error {

@@ -100,7 +100,7 @@ func (f *runFlags) openTrace(cmd *cobra.Command, args []string, session *stepper
 	if at := slices.IndexFunc(targetFlags, cmd.Flags().Changed); at >= 0 {
 		return fmt.Errorf("--%s cannot go with a trace, which names its own target", targetFlags[at])
 	}
-	if changed, err := rebuild(&file.Target); err != nil {
+	if changed, err := rebuild(cmd.Context(), &file.Target); err != nil {
 		return err
 	} else if changed {
 		cmd.PrintErrln(sourcesChanged)

@@ -80,7 +80,7 @@ func resolveScenario(target *tracefile.Target, name string) error {
 	scenario, ok := scenarios.Find(name)
 	switch {
 	case !ok && filepath.Ext(name) == ".go":
-		return fmt.Errorf("%s is Go: a Go harness calls vs.Check, and runs under go test", name)
+		return fmt.Errorf("%s is Go: its tests run under vscheck test, and a harness that calls vs.Check also under go test", name)
 	case !ok && isFile(name):
 		return fmt.Errorf("%s is no C file, harness file or built program (if it is libtool's script, the program is in .libs)", name)
 	case !ok:

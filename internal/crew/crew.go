@@ -20,10 +20,15 @@ const solo = 100 * time.Millisecond
 // MaxSize is more workers than a machine has cores. It keeps a slip from filling the process table.
 const MaxSize = 1024
 
+// Cores limits the workers of several crews. A send takes a core, and a receive gives it back.
+type Cores chan struct{}
+
 // A Crew runs one job. Only Command must be set.
 type Crew struct {
 	Size    int // the most workers; 0 is 1
 	Command func() (*exec.Cmd, error)
+	// Cores, if set, is where each worker after the first borrows a core, if one is free.
+	Cores Cores
 	// Absent is the error for a command that ends without having served.
 	Absent error
 	// Lead, if set, does the beginning and the end of a search in this process.

@@ -27,6 +27,7 @@ type dispatcher struct {
 	ledger *scheduler.Ledger
 	before int64 // the executions of earlier runs, which the budget leaves out
 	shifts []*shift
+	cores  int // that it may use
 
 	nextSave time.Time
 	unsaved  error // why the last save failed
@@ -53,10 +54,12 @@ func (d *dispatcher) spread(outer context.Context) (stopped string, err error) {
 	defer cancel()
 	began, over := time.Now(), make(chan *shift)
 	ticks, patience := time.Tick(progressEvery), time.NewTimer(0)
-	for {
+	defer d.giveBack(1)
+	for d.cores = 1; ; {
 		if d.ledger.Done() || err != nil {
 			cancel()
 		}
+		d.borrow()
 		if ctx.Err() == nil && !d.lend(ctx, over) {
 			patience.Reset(d.callBack())
 		}
@@ -69,6 +72,7 @@ func (d *dispatcher) spread(outer context.Context) (stopped string, err error) {
 		select {
 		case s := <-over:
 			d.shifts = slices.DeleteFunc(d.shifts, func(other *shift) bool { return other == s })
+			d.giveBack(max(1, len(d.shifts)))
 			d.Stats.Lots++
 			d.Stats.Busy += time.Since(s.began)
 			if s.err == nil && (s.result.Yield != nil || ctx.Err() == nil) {
@@ -88,9 +92,30 @@ func (d *dispatcher) spread(outer context.Context) (stopped string, err error) {
 	return fmt.Sprintf("the limit of %d executions was reached", d.job.Options.MaxExecutions), err
 }
 
+// borrow takes the cores that are free, up to the crew's size.
+func (d *dispatcher) borrow() {
+	for ; d.cores < d.Size; d.cores++ {
+		if d.Cores == nil {
+			continue
+		}
+		select {
+		case d.Cores <- struct{}{}:
+		default:
+			return
+		}
+	}
+}
+
+// giveBack lets whoever waits for a core have those that are not kept.
+func (d *dispatcher) giveBack(keep int) {
+	for ; d.Cores != nil && d.cores > keep; d.cores-- {
+		<-d.Cores
+	}
+}
+
 // lend gives a lot to each idle worker that the budget allows, and reports whether there were enough.
 func (d *dispatcher) lend(ctx context.Context, over chan<- *shift) bool {
-	for idle := d.Size - len(d.shifts); idle > 0; idle-- {
+	for idle := d.cores - len(d.shifts); idle > 0; idle-- {
 		quota, ok := d.quota(idle)
 		if !ok {
 			return true
@@ -127,7 +152,7 @@ func (d *dispatcher) quota(idle int) (quota int64, ok bool) {
 
 // callBack asks for lots to divide: the oldest, one for each idle worker. It returns when to ask again.
 func (d *dispatcher) callBack() time.Duration {
-	for _, s := range d.shifts[:min(len(d.shifts), d.Size-len(d.shifts))] {
+	for _, s := range d.shifts[:min(len(d.shifts), d.cores-len(d.shifts))] {
 		if wait := shortestShift - time.Since(s.began); wait > 0 {
 			return wait
 		} else if !s.hurried {

@@ -29,7 +29,7 @@ const ListVariable = "VSCHECK_LIST"
 
 // List tells the supervisor the names of a binary's tests.
 func List(names []string) error {
-	_, err := os.Stdout.WriteString(Greeting + strings.Join(names, "\n") + "\n")
+	_, err := os.Stdout.WriteString(Greeting + strings.Join(names, "\n") + "\n\n") // the empty line ends the list
 	return err
 }
 

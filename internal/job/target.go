@@ -47,16 +47,21 @@ type Target struct {
 	Check  int    `json:"check,omitzero"` // which of the test's calls of vs.Check, from 1
 
 	// A Go test that vscheck test has run. Its Args are the test binary's.
-	Tags       string `json:"tags,omitzero"`
-	Race       bool   `json:"race,omitzero"`
-	Short      bool   `json:"short,omitzero"`
-	Run        string `json:"run,omitzero"`  // the whole of --run: the part before the first slash has chosen Name
-	Skip       string `json:"skip,omitzero"` // the whole of --skip
-	AllowLeaks bool   `json:"allow_leaks,omitzero"`
+	Root       string   `json:"root,omitzero"`     // the folder in which the go command finds Packages
+	Packages   []string `json:"packages,omitzero"` // one import path, or files
+	Tags       string   `json:"tags,omitzero"`
+	Race       bool     `json:"race,omitzero"`
+	Short      bool     `json:"short,omitzero"`
+	Run        string   `json:"run,omitzero"`  // the whole of --run: the part before the first slash has chosen Name
+	Skip       string   `json:"skip,omitzero"` // the whole of --skip
+	AllowLeaks bool     `json:"allow_leaks,omitzero"`
 }
 
 // IsC reports whether the target's programs are C.
 func (t Target) IsC() bool { return t.Kind == CProgram || t.Kind == Harness }
+
+// IsTest reports whether the target is in a Go test binary.
+func (t Target) IsTest() bool { return t.Kind == GoTest || t.Kind == GoRewritten }
 
 // Config returns what the target asks of its kernel.
 func (t Target) Config() ipc.Config {

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -21,28 +22,33 @@ import (
 // Run does a job in worker processes, and calls progress now and then. When
 // ctx ends, so does the search, with the result so far.
 func Run(ctx context.Context, job Job, progress func(scheduler.Counts)) (scheduler.Result, error) {
+	return RunSharing(ctx, job, nil, progress)
+}
+
+// RunSharing is [Run] for a caller that holds one of the cores, which other searches use too.
+func RunSharing(ctx context.Context, job Job, cores crew.Cores, progress func(scheduler.Counts)) (scheduler.Result, error) {
 	if !job.Target.ExploreRaces || job.Replay != nil || job.Visit != nil {
-		return runOnce(ctx, job, progress)
+		return runOnce(ctx, job, cores, progress)
 	}
 	if job.Checkpoint != "" {
 		return scheduler.Result{}, errors.New("a search with --races explore cannot have a checkpoint")
 	}
 	return ipc.LearnRaces(job.Target.RacingLines, job.Options, func(lines []string, options scheduler.Options) (scheduler.Result, error) {
 		job.Target.RacingLines, job.Options = lines, options
-		return runOnce(ctx, job, progress)
+		return runOnce(ctx, job, cores, progress)
 	})
 }
 
-func runOnce(ctx context.Context, job Job, progress func(scheduler.Counts)) (scheduler.Result, error) {
-	c := &crew.Crew{Size: job.Workers, Command: func() (*exec.Cmd, error) { return command(job.Target) }, Progress: progress}
-	if job.Target.Kind == tracefile.GoTest {
-		c.Absent = checkIsGone(job.Target)
+func runOnce(ctx context.Context, job Job, cores crew.Cores, progress func(scheduler.Counts)) (scheduler.Result, error) {
+	c := &crew.Crew{Size: job.Workers, Cores: cores, Command: func() (*exec.Cmd, error) { return command(ctx, job.Target) }, Progress: progress}
+	if job.Target.IsTest() {
+		c.Absent = testIsGone(job.Target)
 	}
 	if job.Checkpoint != "" {
 		if what := job.Options.Solitary(); what != "" {
 			return scheduler.Result{}, fmt.Errorf("a search with %s cannot have a checkpoint", what)
 		}
-		traits, err := traitsOf(job)
+		traits, err := traitsOf(ctx, job)
 		if err != nil {
 			return scheduler.Result{}, err
 		}
@@ -52,13 +58,18 @@ func runOnce(ctx context.Context, job Job, progress func(scheduler.Counts)) (sch
 		}
 		c.Save, job.Options.Resume = file.Save, saved
 	}
-	return c.Run(ctx, job)
+	result, err := c.Run(ctx, job)
+	if err != nil && err == c.Absent && job.Target.Kind == tracefile.GoRewritten {
+		_, cause := ListTests(ctx, job.Target)
+		err = cmp.Or(cause, errors.New("the test binary ends before it comes to its tests, though not every time"))
+	}
+	return result, err
 }
 
 // command returns the worker for a target.
-func command(target tracefile.Target) (*exec.Cmd, error) {
-	if target.Kind == tracefile.GoTest {
-		return testCommand(target)
+func command(ctx context.Context, target tracefile.Target) (*exec.Cmd, error) {
+	if target.IsTest() {
+		return testCommand(ctx, target)
 	}
 	self, err := os.Executable()
 	return exec.Command(self, Argument), err
@@ -66,9 +77,9 @@ func command(target tracefile.Target) (*exec.Cmd, error) {
 
 // traitsOf lists all that a search's executions and result depend on. Budgets and
 // the number of workers are not among them. The first that differs is the one named.
-func traitsOf(job Job) ([]checkpoint.Trait, error) {
+func traitsOf(ctx context.Context, job Job) ([]checkpoint.Trait, error) {
 	t, o := job.Target, job.Options
-	build, err := digestOfWorker(t)
+	build, err := digestOfWorker(ctx, t)
 	if err != nil {
 		return nil, fmt.Errorf("cannot identify this build for a checkpoint: %w", err)
 	}
@@ -104,8 +115,8 @@ func traitsOf(job Job) ([]checkpoint.Trait, error) {
 	}, nil
 }
 
-func digestOfWorker(target tracefile.Target) (string, error) {
-	cmd, err := command(target)
+func digestOfWorker(ctx context.Context, target tracefile.Target) (string, error) {
+	cmd, err := command(ctx, target)
 	if err != nil {
 		return "", err
 	}

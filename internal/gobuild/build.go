@@ -1,0 +1,156 @@
+package gobuild
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+)
+
+// unoptimised keeps the variables and lines of the main modules.
+const unoptimised = "-gcflags=work=-N -l"
+
+// A Binary holds the tests of one package.
+type Binary struct {
+	Path   string
+	folder string
+	env    []string
+}
+
+// Command starts the binary as go test would.
+func (b *Binary) Command(ctx context.Context, args ...string) *exec.Cmd {
+	use(filepath.Dir(b.Path))
+	cmd := exec.CommandContext(ctx, b.Path, args...)
+	cmd.Dir = b.folder
+	cmd.Env = append(cmd.Environ(), b.env...)
+	return cmd
+}
+
+// Rewritten returns the binary whose tests run on the model.
+func (p *Package) Rewritten() (*Binary, error) { return p.rewritten() }
+
+// Plain returns the binary that go test would build, for the tests that are harnesses.
+func (p *Package) Plain() (*Binary, error) { return p.plain() }
+
+// Debuggable is [Package.Rewritten] or [Package.Plain] for a debugger.
+func (p *Package) Debuggable(rewritten bool) (*Binary, error) { return p.build(rewritten, unoptimised) }
+
+func (p *Package) buildRewritten() (*Binary, error) { return p.build(true, p.builder.quickLink()...) }
+
+func (p *Package) buildPlain() (*Binary, error) {
+	b := p.builder
+	if !b.Race {
+		return p.build(false, b.quickLink()...)
+	}
+	// The detector sees nothing of a harness, and without it other files may be chosen.
+	again, err := Load(b.ctx, Settings{Dir: p.Root, Tags: b.Tags}, p.Patterns)
+	if err != nil || len(again) != 1 {
+		return nil, cmp.Or(err, fmt.Errorf("%s is gone", p.Path))
+	}
+	return again[0].Plain()
+}
+
+// Digest identifies the sources of the package's tests, and of all that they import.
+func (p *Package) Digest() (string, error) {
+	if p.main == nil || p.fault != nil {
+		return "", cmp.Or(p.fault, fmt.Errorf("%s has no test files", p.Path))
+	}
+	key, err := p.main.key()
+	if err != nil {
+		return "", p.blame(err)
+	}
+	return key, nil
+}
+
+func (p *Package) build(rewritten bool, flags ...string) (*Binary, error) {
+	b, binary := p.builder, &Binary{folder: p.Folder}
+	if b.Race {
+		flags = append(flags, raceFlags...)
+	}
+	key, err := p.binaryKey(rewritten, flags)
+	if err != nil {
+		return nil, err
+	}
+	const name = "test.exe"
+	dir, err := testsShelf.entry(key, func(dir string) (err error) {
+		if !rewritten {
+			_, err = run(b.compile(b.ctx, filepath.Join(dir, name), flags, p.Patterns))
+		} else if err = p.compileRewritten(filepath.Join(dir, name), flags); err != nil {
+			err = p.blame(err)
+		}
+		return cmp.Or(err, each(closure(p.main), (*unit).unchanged))
+	})
+	if binary.Path = filepath.Join(dir, name); b.Race {
+		binary.env = raceEnvironment(dir)
+	}
+	return binary, cmp.Or(context.Cause(b.ctx), err)
+}
+
+func (p *Package) binaryKey(rewritten bool, flags []string) (string, error) {
+	b := p.builder
+	digest, err := p.Digest()
+	if err != nil {
+		return "", err
+	}
+	parts := slices.Concat([]string{digest, fmt.Sprint(b.env)}, b.listFlags(), flags)
+	if settings, err := os.ReadFile(b.moduleFile()); err == nil { // for its godebug lines
+		parts = append(parts, string(settings))
+	}
+	if rewritten {
+		build, err := ownBuild()
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, build)
+	}
+	return hash(parts...), nil
+}
+
+func (p *Package) compileRewritten(binary string, flags []string) error {
+	b, units := p.builder, closure(p.main)
+	// The checker's comes first, so that the standard packages that both need are then in the cache.
+	checker, err := b.checker()
+	if err != nil {
+		return err
+	}
+	files, err := changesOf(units)
+	if err != nil {
+		return err
+	}
+	maps.Copy(files, checker)
+
+	scratch, err := os.MkdirTemp(filepath.Dir(binary), "")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	index := filepath.Join(scratch, "overlay.json")
+	cmd := b.compile(b.ctx, binary, append(flags, "-overlay="+index), p.Patterns)
+	if err := errors.Join(b.relinkToolchain(files, cmd), b.relinkModules(files, units, scratch)); err != nil {
+		return err
+	}
+	if err := writeJSON(index, struct{ Replace overlay }{files}); err != nil {
+		return err
+	}
+	// Builds that began together would each compile the standard library.
+	first := false
+	b.warm.Do(func() { first = true; _, err = run(cmd) })
+	if !first {
+		_, err = run(cmd)
+	}
+	return err
+}
+
+// blame returns the go command's own words if the package does not build as it is, and otherwise owns up.
+func (p *Package) blame(err error) error {
+	b := p.builder
+	if _, plain := run(b.compile(b.ctx, os.DevNull, b.quickLink(), p.Patterns)); plain != nil {
+		return cmp.Or(context.Cause(b.ctx), plain)
+	}
+	return fmt.Errorf("go test builds %s, but vscheck cannot:\n%w", p.Path, err)
+}

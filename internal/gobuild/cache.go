@@ -1,0 +1,123 @@
+package gobuild
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/vscheck/vscheck/internal/cbuild"
+)
+
+// A shelf is a folder of the cache. Each entry on it is a folder, named by a hash of all that it depends on.
+type shelf struct {
+	name string
+	keep time.Duration // after an entry's last use
+}
+
+const day = 24 * time.Hour
+
+var (
+	typesShelf   = shelf{"types", 5 * day}
+	sourcesShelf = shelf{"sources", 5 * day}
+	linksShelf   = shelf{"links", 30 * day} // saved traces may name files through them
+	testsShelf   = shelf{"tests", day / 4}  // each edit leaves a binary behind
+)
+
+// grain is how exactly the time of an entry's last use is kept, and how often a shelf is pruned.
+const grain = time.Hour
+
+func (s shelf) folder() (string, error) {
+	root, err := cbuild.CacheFolder()
+	if err == nil {
+		root = filepath.Join(root, "go", s.name)
+		err = os.MkdirAll(root, 0o777)
+	}
+	if err != nil {
+		return "", fmt.Errorf("no place to cache Go builds (set VSCHECK_CACHE): %w", err)
+	}
+	return root, nil
+}
+
+// entry returns the folder with this key, which fill makes if there is none. It
+// appears whole, by a rename, so concurrent runs need no lock.
+func (s shelf) entry(key string, fill func(dir string) error) (string, error) {
+	root, err := s.folder()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(root, key)
+	if use(dir) {
+		return dir, nil
+	}
+	s.prune(root)
+	scratch, err := os.MkdirTemp(root, "tmp-")
+	if err != nil {
+		return "", fmt.Errorf("no place to cache Go builds (set VSCHECK_CACHE): %w", err)
+	}
+	defer os.RemoveAll(scratch)
+	if err := fill(scratch); err != nil {
+		return "", err
+	}
+	if err := os.Rename(scratch, dir); err != nil && !use(dir) {
+		return "", err
+	}
+	return dir, nil
+}
+
+// use reports whether an entry exists, and keeps it from being pruned.
+func use(dir string) bool {
+	info, err := os.Stat(dir)
+	if err == nil && time.Since(info.ModTime()) > grain {
+		_ = os.Chtimes(dir, time.Time{}, time.Now()) // a cache that is read-only still serves
+	}
+	return err == nil
+}
+
+// prune removes the entries that have gone unused. Failing to costs only room.
+func (s shelf) prune(root string) {
+	stamp := filepath.Join(root, "pruned")
+	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < grain || os.WriteFile(stamp, []byte("\n"), 0o666) != nil {
+		return
+	}
+	entries, _ := os.ReadDir(root)
+	for _, entry := range entries {
+		// The rename keeps another run from finding half an entry.
+		dir, doomed := filepath.Join(root, entry.Name()), filepath.Join(root, "old-"+hash(entry.Name()))
+		if info, err := os.Stat(dir); err == nil && time.Since(info.ModTime()) > s.keep && os.Rename(dir, doomed) == nil {
+			_ = os.RemoveAll(doomed)
+		}
+	}
+}
+
+func hash(parts ...string) string {
+	sum := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(sum, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:16])
+}
+
+func hashFile(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	sum := sha256.New()
+	_, err = io.Copy(sum, file)
+	return hex.EncodeToString(sum.Sum(nil)[:16]), err
+}
+
+// ownBuild identifies this program, and so its rewriter and the sources that it embeds.
+var ownBuild = sync.OnceValues(func() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return hashFile(self)
+})
