@@ -60,6 +60,7 @@ func (t *Thread) Park() { t.body.(*goBody).park() }
 type goroutines struct {
 	bodies pool[goBody]
 	idle   []*coroutine
+	races  raceCheck
 
 	// turn is odd while local code runs. The watchdog sets it to lostTurn to give up on that code.
 	turn      atomic.Uint64
@@ -77,20 +78,30 @@ type goBody struct {
 	coroutine *coroutine
 	active    bool   // the coroutine is inside f
 	unwinding bool   // the execution is over
+	lost      bool   // the watchdog has given up on it
 	errand    func() // to be run on its stack, while it is parked
+	lastStep  int32  // its index in the execution; kept only for the race detector
 }
 
 // A coroutine runs one body after another.
 type coroutine struct {
 	body  *goBody
-	next  func() (struct{}, bool)
+	next  func() (baton, bool)
 	stop  func()
-	yield func(struct{}) bool
+	yield func(baton) bool
+	racer
 }
+
+// A baton is passed at each switch. No other package has a type of its shape, so
+// the linker cannot pick a copy of iter.Pull that is instrumented for the race detector.
+type baton struct{ _ [0]*coroutine }
 
 func (g *goroutines) body(f func()) *goBody {
 	b := g.bodies.next()
 	*b = goBody{owner: g, f: f}
+	if hook.Racing {
+		b.orderAfterParent()
+	}
 	return b
 }
 
@@ -101,17 +112,41 @@ func (g *goroutines) coroutine() *coroutine {
 		return c
 	}
 	c := new(coroutine)
+	hook.Mute() // or it would follow all that its creator has seen
 	c.next, c.stop = iter.Pull(c.serve)
+	if hook.Unmute(); hook.Racing {
+		g.races.made++
+	}
 	return c
 }
 
-func (c *coroutine) serve(yield func(struct{}) bool) {
+func (c *coroutine) serve(yield func(baton) bool) {
 	c.yield = yield
-	for ok := true; ok; ok = yield(struct{}{}) {
+	for ok := true; ok; ok = c.suspend() {
+		if hook.Racing {
+			c.body.orderStart()
+		}
 		hook.Enter()
 		c.body.run()
 		hook.Leave()
 	}
+}
+
+// resume runs the coroutine until it suspends itself.
+func (c *coroutine) resume() {
+	if hook.Racing {
+		c.resumeUnseen()
+	} else {
+		c.next()
+	}
+}
+
+// suspend reports whether the coroutine has been resumed, and not stopped.
+func (c *coroutine) suspend() bool {
+	if hook.Racing {
+		return c.suspendUnseen()
+	}
+	return c.yield(baton{})
 }
 
 func (b *goBody) run() {
@@ -148,12 +183,14 @@ func (b *goBody) Resume(t *Thread) {
 	}
 	running = b
 	turn := g.turn.Add(1)
-	b.coroutine.next()
+	b.coroutine.resume()
 	if !g.turn.CompareAndSwap(turn, turn+1) {
 		select {} // the watchdog has answered for this search
 	}
 	running = nil
-	if !b.active {
+	if hook.Racing {
+		b.checkRaces() // and its coroutine serves no other thread of this execution
+	} else if !b.active {
 		g.idle = append(g.idle, b.coroutine)
 	}
 	if failed := t.kernel.config.Failed; failed != nil && t.kernel.effect.Failure == nil && failed() {
@@ -166,10 +203,13 @@ func (b *goBody) Resume(t *Thread) {
 func (b *goBody) park() {
 	for {
 		hook.Leave()
-		b.coroutine.yield(struct{}{})
+		b.coroutine.suspend()
 		hook.Enter()
 		switch {
 		case b.unwinding:
+			if hook.Racing {
+				b.orderUnwinding()
+			}
 			runtime.Goexit()
 		case b.errand != nil:
 			b.errand()
@@ -186,7 +226,7 @@ func (b *goBody) onStack(f func()) {
 		f()
 	} else if b.active {
 		b.errand = f
-		b.coroutine.next()
+		b.coroutine.resume()
 	}
 }
 
@@ -216,9 +256,16 @@ func (*goBody) Release() {}
 func (g *goroutines) unwind() {
 	bodies := g.bodies.inUse()
 	g.bodies.reset()
+	if hook.Racing {
+		g.orderEnd(bodies)
+		defer g.orderBeginning()
+	}
 	for i, b := range bodies {
 		if !b.active {
 			continue
+		}
+		if hook.Racing {
+			g.races.made++
 		}
 		done := make(chan struct{})
 		go func() {
@@ -238,6 +285,9 @@ func (g *goroutines) unwind() {
 
 func (b *goBody) abort() {
 	running, b.unwinding, b.active = b, true, false
+	if hook.Racing {
+		b.owner.races.publish()
+	}
 	b.coroutine.next()
 }
 

@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/vscheck/vscheck/internal/hook"
 	"github.com/vscheck/vscheck/scheduler"
 )
 
@@ -170,6 +171,9 @@ func (k *Kernel) Offer(thread int, o *scheduler.Offer) {
 func (k *Kernel) Take(c scheduler.Choice) *scheduler.Effect {
 	t := k.threads.all[c.Thread]
 	k.effect = scheduler.Effect{}
+	if hook.Racing {
+		k.goroutines.races.take(c)
+	}
 	switch {
 	case c.Alternative == scheduler.Tick:
 		t.tick()

@@ -147,7 +147,7 @@ func (k *Kernel) watch(done <-chan struct{}) (spinning, lost bool) {
 
 // abandon closes a kernel whose running thread will not come back.
 func (k *Kernel) abandon() {
-	running.active = false
+	running.active, running.lost = false, true
 	running = nil
 	k.Close()
 }

@@ -113,6 +113,8 @@ type Access struct {
 	Step   int    `json:"step"`   // the index of the step that it belongs to
 	Op     string `json:"op"`
 	At     string `json:"at"` // "path:line"
+	// OrEarlier marks an access that may belong to an earlier step of its thread.
+	OrEarlier bool `json:"or_earlier,omitzero"`
 }
 
 // A Wait is one blocked thread's part in a deadlock.

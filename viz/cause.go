@@ -108,7 +108,11 @@ func clues(f scheduler.Finding) (found []clue) {
 		found = append(found, clue{text: "and " + count(int64(more), "more blocked thread")})
 	}
 	for _, a := range f.Accesses {
-		found = append(found, clue{fmt.Sprintf("%s by %s, in step %d", printable(a.Op), shortName(f.Trace, a.Thread), a.Step+1), a.At})
+		text := fmt.Sprintf("%s by %s, in step %d", printable(a.Op), shortName(f.Trace, a.Thread), a.Step+1)
+		if a.OrEarlier {
+			text += " or before"
+		}
+		found = append(found, clue{text, a.At})
 	}
 	if len(found) > 0 {
 		return found

@@ -14,6 +14,9 @@ var (
 // Outsider, if set, is called by [Active] on a goroutine that is no thread and initialises nothing.
 var Outsider func()
 
+// Delegate is the model's side of [Privately].
+var Delegate func(f func())
+
 // Active reports whether the caller is a thread of the model.
 //
 //go:norace
