@@ -24,6 +24,9 @@ func (c *call) moves(r *reference) {
 
 // WriteConsole does a write that is no step, if the descriptor is the console, and reports whether it was.
 func (t *Thread) WriteConsole(fd FD, data []byte) bool {
+	if t.kernel.test.capturing {
+		return false
+	}
 	if t.process.table == nil && (fd == FD{Number: 1} || fd == FD{Number: 2}) { // most processes never need a table
 		if console(fd.Number) == standardOutput {
 			t.Output(data)
@@ -41,8 +44,10 @@ func (t *Thread) WriteConsole(fd FD, data []byte) bool {
 func (console) read(*call, int) ([]byte, Errno) { return nil, 0 }
 
 func (n console) write(c *call, data []byte) (int, Errno) {
-	if n == standardOutput && c.commits() {
-		c.thread.Output(data)
+	if n == standardOutput {
+		if c.capture(data); c.commits() {
+			c.thread.Output(data)
+		}
 	}
 	return len(data), 0
 }

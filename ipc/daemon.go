@@ -39,8 +39,11 @@ func (t *Thread) isKnotted(onPath map[*Thread]bool) bool {
 // exclusiveWaits are the verbs of the operations that cannot end before each thread which they wait for has moved.
 var exclusiveWaits = []string{"lock", "read-lock", "write-lock", "flock", "once", "join"}
 
-// pastHorizon reports whether time stands still before a deadline: see [Config.Horizon].
+// pastHorizon reports whether time stands still before a deadline: see [Config.Horizon] and [Test].
 func (k *Kernel) pastHorizon(deadline time.Duration) bool {
+	if k.hasStopped(deadline) {
+		return true
+	}
 	if k.config.Horizon == 0 || deadline <= k.config.Horizon || deadline == Never ||
 		slices.ContainsFunc(k.threads.inUse(), func(t *Thread) bool { return t.owesProgress() && t.deadline() != Never }) {
 		return false

@@ -17,22 +17,34 @@ func (k *Kernel) Finish() *scheduler.Finding {
 	if k.exposeKnots(); !slices.ContainsFunc(k.threads.inUse(), (*Thread).owesProgress) {
 		return k.finishMonitors()
 	}
-	finding := &scheduler.Finding{Kind: scheduler.Deadlock}
+	if k.test.over {
+		return k.leaks()
+	}
+	return k.blocked(scheduler.Deadlock)
+}
+
+// blocked tells what each thread waits for. It returns nil if all that wait are daemons.
+func (k *Kernel) blocked(kind scheduler.Kind) *scheduler.Finding {
+	finding := &scheduler.Finding{Kind: kind}
 	var clauses []string
 	k.threads.all[0].inOrder(func(t *Thread) {
 		if t.pending == nil || t.hasEnded() {
 			return
 		}
-		wait, clause := t.explainWait()
+		wait, clause := t.explainWait(kind)
 		// An idle daemon is part of the story only if it holds something.
 		if t.daemon && len(wait.Holds) == 0 {
 			return
 		}
-		if !t.daemon && finding.Thread == "" {
+		// A test that waits for its parallel subtests may do so at no line of the user's.
+		if !t.daemon && (finding.Thread == "" || finding.At == "" && k.test.running) {
 			finding.Thread, finding.At = wait.Thread, wait.At
 		}
 		finding.Waits, clauses = append(finding.Waits, wait), append(clauses, clause)
 	})
+	if finding.Thread == "" {
+		return nil
+	}
 	finding.Message = joinSome(clauses, "; ")
 	return finding
 }
@@ -58,10 +70,14 @@ func (k *Kernel) Stall() *scheduler.Finding {
 
 func (t *Thread) owesProgress() bool { return t.pending != nil && !t.daemon && !t.hasEnded() }
 
-func (t *Thread) explainWait() (wait scheduler.Wait, clause string) {
+func (t *Thread) explainWait(kind scheduler.Kind) (wait scheduler.Wait, clause string) {
 	step := t.kernel.Describe(scheduler.Choice{Thread: t.number, Alternative: -1})
 	wait = scheduler.Wait{Thread: t.id(), Op: step.Op, Object: step.Object, At: step.At, Holds: t.holds()}
-	clause = t.Name()
+	if clause = t.Name(); kind == scheduler.Leak {
+		if origin := t.origin(); origin != "" {
+			clause += ", started at " + baseSite(origin) + ","
+		}
+	}
 	if len(wait.Holds) > 0 {
 		clause += " holds " + joinSome(wait.Holds, ", ") + " and"
 	}

@@ -75,6 +75,7 @@ type goBody struct {
 	f         func()
 	main      func(args []string) int // in place of f
 	thread    *Thread
+	caller    *goBody // that waits for it: see [Thread.Nest]
 	coroutine *coroutine
 	active    bool   // the coroutine is inside f
 	unwinding bool   // the execution is over
@@ -170,7 +171,7 @@ func (b *goBody) run() {
 		t.Exit(b.main(slices.Clone(t.process.args)))
 	} else {
 		b.f()
-		t.End()
+		b.thread.End() // which Unnest may have changed
 	}
 	returned = true
 }

@@ -85,6 +85,7 @@ type Kernel struct {
 	files      *fileSystem // made on first use, as is the network
 	network    *network
 	monitoring monitoring
+	test       goTest
 	call       call
 	tables     []any                         // see tableOf
 	variables  map[scheduler.Resource]Atomic // an operation on each that has been described
@@ -146,7 +147,7 @@ func (k *Kernel) Reset() {
 	k.sysv.reset()
 	k.monitoring.reset()
 	k.clock, k.files, k.network, k.variables = clock{}, nil, nil, nil
-	k.tables = k.tables[:0]
+	k.tables, k.test = k.tables[:0], goTest{}
 	clear(k.pids)
 	k.objects, k.digest, k.output = k.objects[:0], 0, 0
 	k.execution = executions.Add(1)

@@ -55,7 +55,17 @@ func (t *Thread) done() scheduler.Resource {
 }
 
 // End posts the end of the thread. Its body is not resumed again.
-func (t *Thread) End() { t.post(endOp{}, "end", nil, 0) }
+// Inside a nested call, it ends only that.
+func (t *Thread) End() {
+	switch {
+	case t.caller() != nil:
+		t.post(nestEndOp{}, "return", nil, 0)
+	case t.parent == nil && t.kernel.test.running:
+		t.EndTest()
+	default:
+		t.post(endOp{}, "end", nil, 0)
+	}
+}
 
 type endOp struct{}
 

@@ -20,6 +20,7 @@ type Kind string
 const (
 	Assertion  Kind = "assertion"  // an assertion is false
 	Deadlock   Kind = "deadlock"   // nothing is enabled, and a thread that is not a daemon is blocked
+	Leak       Kind = "leak"       // a goroutine is left blocked after its test has ended
 	Livelock   Kind = "livelock"   // threads keep running, and none makes progress
 	Divergence Kind = "divergence" // a thread computes without reaching a visible operation
 	Crash      Kind = "crash"      // a fault, an abort or a panic

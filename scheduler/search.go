@@ -168,6 +168,13 @@ func (s *search) step(m move) (*Effect, error) {
 	return effect, effect.Refusal
 }
 
+func (s *search) doubt(finding *Finding) error {
+	if system, ok := s.system.(interface{ Doubt(*Finding) error }); ok {
+		return system.Doubt(finding)
+	}
+	return nil
+}
+
 func (s *search) conclude(end ending) error {
 	// What is left blocked behind a failed thread is not a second finding.
 	clean, length := len(s.findings.fresh) == 0, s.path.length()
@@ -178,6 +185,9 @@ func (s *search) conclude(end ending) error {
 			break
 		}
 		if finding := s.system.Finish(); finding != nil {
+			if err := s.doubt(finding); err != nil {
+				return err
+			}
 			s.note(finding, int(length), false)
 		} else if s.options.Outcomes {
 			s.outcomes[s.system.Output()] = true

@@ -89,7 +89,7 @@ func drawTreeNode(node dot.Node, r scheduler.Result, n scheduler.TreeNode, befor
 	f := r.Findings[n.Finding]
 	text = text.add(inkAlarm, strings.TrimSuffix(printable(string(f.Kind))+" at "+place(f.At), " at "), treeColumns)
 	drawBox(node, text, inkAlarm, fillAlarm).Attr("penwidth", "1.6")
-	if f.Kind == scheduler.Deadlock {
+	if f.Kind == scheduler.Deadlock || f.Kind == scheduler.Leak {
 		node.Attr("peripheries", "2")
 	}
 	return node

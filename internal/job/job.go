@@ -60,3 +60,6 @@ func (job Job) retrace(k *ipc.Kernel) error {
 	k.Take(job.Wreck[len(job.Wreck)-1])
 	return nil
 }
+
+// Skipped begins the note on the result of a test that has skipped itself. The reason follows, if it gave one.
+const Skipped = "skipped: "

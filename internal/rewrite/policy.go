@@ -50,6 +50,10 @@ var swapped = map[string]string{"sync": "sync", "sync/atomic": "atomic"}
 // standIns has the functions that come from a stand-in of the same name as their package.
 var standIns = map[string][]string{
 	"iter": {"Pull", "Pull2"},
+	"runtime": {
+		"AddCleanup", "GC", "GOMAXPROCS", "Gosched", "LockOSThread", "NumCPU", "NumGoroutine",
+		"ReadMemStats", "SetDefaultGOMAXPROCS", "SetFinalizer", "Stack", "UnlockOSThread",
+	},
 	"time": {"Sleep"},
 }
 

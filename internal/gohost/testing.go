@@ -1,0 +1,27 @@
+package gohost
+
+import (
+	"os"
+	"slices"
+	"time"
+
+	"github.com/vscheck/vscheck/internal/hook"
+)
+
+// Exit is os.Exit for a thread. Package testing, which knows when that is right, sets it.
+var Exit func(status int)
+
+func init() {
+	hook.Divert("os.Exit", func(status int) { Exit(status) })
+	hook.Divert("testing/synctest.Test", nil) // package testing has the function, and its types
+	hook.Divert("testing/synctest.Wait", nil)
+
+	// Tests set these variables, whose packages do not start afresh.
+	stdin, stdout, stderr, args, local := os.Stdin, os.Stdout, os.Stderr, slices.Clone(os.Args), time.Local
+	beginnings = append(beginnings, func() {
+		os.Stdin, os.Stdout, os.Stderr, time.Local = stdin, stdout, stderr, local
+		if !slices.Equal(os.Args, args) {
+			os.Args = slices.Clone(args)
+		}
+	})
+}

@@ -1,0 +1,44 @@
+package ipc
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vscheck/vscheck/scheduler"
+)
+
+// The model has no garbage collector. A test that does well without one gets its
+// verdict, but one that fails where a collector might have helped is refused.
+type collector struct {
+	asked     bool   // a collection has been asked for
+	finalizer string // the function that has left something for one to do
+	measure   string // the function that has given figures of the heap
+}
+
+// Collect tells that a thread has asked for a collection.
+func (k *Kernel) Collect() { k.test.collector.asked = true }
+
+// Finalize tells that a thread has called a function whose effect would come with a collection.
+func (k *Kernel) Finalize(function string) {
+	k.test.collector.finalizer = function
+	k.Assume("no garbage is collected, so no finalizer runs")
+}
+
+// Measure tells that a thread has called a function whose figures of the heap are not true.
+func (k *Kernel) Measure(function string) { k.test.collector.measure = function }
+
+// Doubt returns the refusal that stands in place of a finding, if one does.
+func (k *Kernel) Doubt(f *scheduler.Finding) error {
+	c, lacking := k.test.collector, ""
+	switch {
+	case f.Kind == scheduler.Assertion && c.measure != "":
+		lacking = c.measure
+	case f.Kind == scheduler.Leak, c.asked && (f.Kind == scheduler.Assertion || f.Kind == scheduler.Deadlock || f.Kind == scheduler.Crash):
+		lacking = c.finalizer
+	}
+	if lacking == "" {
+		return nil
+	}
+	summary, _, _ := strings.Cut(f.Message, "\n")
+	return fmt.Errorf("%s: %s is not modelled, and may be why the test fails here (%s: %s)", f.At, lacking, f.Kind, summary)
+}

@@ -1,0 +1,90 @@
+package ipc
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/vscheck/vscheck/scheduler"
+)
+
+// Goroutines run on after their test, to show which are left blocked. A ticker
+// would drive them for ever, so time passes only lastTicks more times. Under go
+// test the process is soon gone, so what fails more than grace after the end is no finding.
+const (
+	lastTicks = 8
+	grace     = time.Second
+)
+
+var assumeLastTicks = fmt.Sprintf("time passes only %d times after the test has ended", lastTicks)
+
+// hasStopped reports whether time stands still before a deadline, because the test is over.
+func (k *Kernel) hasStopped(deadline time.Duration) bool {
+	switch {
+	case !k.test.over || deadline == Never:
+		return false
+	case k.test.lapsed:
+	case deadline-k.test.end > grace && (k.test.allowLeaks || !slices.ContainsFunc(k.threads.inUse(), (*Thread).owesProgress)):
+		// Nothing that happens from here on could be a finding.
+	case k.clock.ticks-k.test.ticks < lastTicks:
+		return false
+	default:
+		k.Assume(assumeLastTicks)
+	}
+	return true
+}
+
+// excuses reports whether a failure comes too long after the test's end to count.
+func (k *Kernel) excuses(kind scheduler.Kind, site string) bool {
+	if !k.test.over || k.clock.now-k.test.end <= grace || kind != scheduler.Assertion && kind != scheduler.Crash {
+		return false
+	}
+	k.test.lapsed = true
+	k.Assume(fmt.Sprintf("the process exits within %v of the test's end: after that, %s would fail", grace, baseSite(site)))
+	return true
+}
+
+// leaks judges the threads that are blocked after the test's end.
+func (k *Kernel) leaks() *scheduler.Finding {
+	if k.test.allowLeaks || k.test.lapsed {
+		return nil
+	}
+	ticking := slices.ContainsFunc(k.threads.inUse(), func(t *Thread) bool { return t.deadline() != Never })
+	if ticking {
+		// Whatever a timer drives might yet wake any thread but one whose wait can never end.
+		for _, t := range k.threads.inUse() {
+			if t.owesProgress() && !t.isKnotted(map[*Thread]bool{}) {
+				t.assumeNoLeak()
+				t.daemon = true
+			}
+		}
+	}
+	return k.blocked(scheduler.Leak)
+}
+
+func (t *Thread) assumeNoLeak() {
+	if t.deadline() == Never {
+		t.kernel.Assume(fmt.Sprintf("no leak of %s, which still waits in %s at %s while a timer runs",
+			t.plainName(), t.call.Op, baseSite(t.body.Site())))
+	}
+}
+
+// origin is the user's line at which a Go thread was started, or at which its function begins.
+func (t *Thread) origin() (site string) {
+	b, ok := t.body.(*goBody)
+	if !ok || b.f == nil {
+		return ""
+	}
+	if site = functionSite(b.f); site == "" {
+		b.onStack(func() {
+			for frame := range userFrames {
+				if function := runtime.FuncForPC(frame.Entry); function != nil {
+					file, line := function.FileLine(frame.Entry)
+					site = fmt.Sprintf("%s:%d", file, line)
+				}
+			}
+		})
+	}
+	return site
+}
