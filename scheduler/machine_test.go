@@ -71,6 +71,7 @@ type machine struct {
 	steps   int
 
 	locks
+	channelSet
 	mutexes    [2]*ipc.Mutex
 	cond       *ipc.Cond
 	semaphores [2]*ipc.Semaphore
