@@ -2,7 +2,6 @@ package vs
 
 import (
 	"cmp"
-	"encoding/gob"
 	"fmt"
 	"maps"
 	"os"
@@ -27,12 +26,7 @@ var request = sync.OnceValue(func() *job.Request {
 	}
 	os.Unsetenv(job.RequestVariable) // it is not for the processes that the test starts
 	r := new(job.Request)
-	file, err := os.Open(path)
-	if err == nil {
-		defer file.Close()
-		err = gob.NewDecoder(file).Decode(r)
-	}
-	if err != nil {
+	if err := job.ReadFile(path, r); err != nil {
 		panic(fmt.Errorf("cannot read the flags of vscheck test: %w", err))
 	}
 	signals, interrupt := make(chan os.Signal, 1), make(chan struct{})

@@ -30,7 +30,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("HOME", os.Getenv("HOME")) // for the go command's caches
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "need": need, "only": only},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "need": need, "only": only, "publish": publish},
 	})
 }
 

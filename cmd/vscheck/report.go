@@ -41,8 +41,9 @@ func writeResult(cmd *cobra.Command, goPackage, name string, result scheduler.Re
 		Format  int    `json:"format"`
 		Name    string `json:"name"`
 		Package string `json:"package,omitzero"`
+		Skipped bool   `json:"skipped,omitzero"`
 		scheduler.Result
-	}{resultFormat, name, goPackage, withLists(result, withOutcomes)})
+	}{resultFormat, name, goPackage, goPackage != "" && isSkipped(result), withLists(result, withOutcomes)})
 }
 
 // textOptions suits the text view to the command's standard output.

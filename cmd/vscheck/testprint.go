@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/internal/tracefile"
 	"github.com/vscheck/vscheck/internal/worker"
 	"github.com/vscheck/vscheck/scheduler"
@@ -179,7 +180,8 @@ func (tp *testPrinter) printAnswer(path string, a worker.Answer) (ending string,
 		tp.cmd.PrintErrln("vscheck:", err)
 	}
 	ending = string(a.Result.Verdict)
-	if isSkipped(a.Result) {
+	why, skipped := skipNote(a.Result)
+	if skipped {
 		ending = endSkipped
 	} else if tp.page != "" && (tp.onPage == nil || tp.onPage.Result.Verdict != scheduler.Failed && a.Result.Verdict == scheduler.Failed) {
 		tp.onPage = &a
@@ -187,6 +189,8 @@ func (tp *testPrinter) printAnswer(path string, a worker.Answer) (ending string,
 	switch out, options := tp.cmd.OutOrStdout(), textOptions(tp.cmd); {
 	case tp.json:
 		return ending, writeResult(tp.cmd, path, name, a.Result, tp.job.Options.Outcomes)
+	case skipped:
+		fmt.Fprintf(out, "%s: %s\n", viz.Printable(name), viz.Printable(why))
 	case tp.verbose || tp.job.Options.Outcomes || a.Result.Verdict == scheduler.Failed:
 		viz.Text(out, name, withLists(a.Result, tp.job.Options.Outcomes), options)
 	default:
@@ -196,7 +200,19 @@ func (tp *testPrinter) printAnswer(path string, a worker.Answer) (ending string,
 	return ending, nil
 }
 
-func isSkipped(r scheduler.Result) bool { return false }
+// skipNote returns the note of a test that has skipped itself, and so verified nothing.
+func skipNote(r scheduler.Result) (note string, skipped bool) {
+	i := slices.IndexFunc(r.Notes, func(note string) bool { return strings.HasPrefix(note, job.Skipped) })
+	if i < 0 || r.Verdict != scheduler.Verified {
+		return "", false
+	}
+	return strings.TrimSuffix(r.Notes[i], ": "), true
+}
+
+func isSkipped(r scheduler.Result) bool {
+	_, skipped := skipNote(r)
+	return skipped
+}
 
 // printLine gives a result without a finding in brief.
 func printLine(out io.Writer, name, ending string, r scheduler.Result) {

@@ -73,11 +73,11 @@ func Run(ctx context.Context, path string, file *tracefile.File, stop string) er
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	debuggee, err := prepare(ctx, file.Target, scratch)
+	debuggee, err := prepare(ctx, file, scratch)
 	if err != nil {
 		return err
 	}
-	arguments, err := d.arguments(scratch, debuggee)
+	arguments, err := d.arguments(scratch, debuggee.Args)
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func Run(ctx context.Context, path string, file *tracefile.File, stop string) er
 	cmd := exec.CommandContext(ctx, program, arguments...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = file.Target.Folder, os.Stdin, os.Stdout, os.Stderr
-	cmd.Env = append(cmd.Environ(), tracefile.ReplayVariable+"="+path, job.StopVariable+"="+stop)
+	cmd.Env = append(debuggee.Environ(), tracefile.ReplayVariable+"="+path, job.StopVariable+"="+stop)
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("%s: %w", d.program, err)
 	}

@@ -1,6 +1,7 @@
 # Runs a replay under Delve to its first pause. ipc/debug.go is the other side.
 
-PAUSED = '"github.com/vscheck/vscheck/ipc".paused'
+# A rewritten test has the checker in its standard library.
+PAUSED = '"%s/ipc".paused' % ("vscheck" if functions("^vscheck/ipc[.]Debug$").Funcs else "github.com/vscheck/vscheck")
 
 def paused(field):
     scope = {"GoroutineID": -1}

@@ -12,8 +12,8 @@ import (
 	"slices"
 )
 
-// unoptimised keeps the variables and lines of the main modules.
-const unoptimised = "-gcflags=work=-N -l"
+// Unoptimised keeps the variables and lines of the main modules.
+const Unoptimised = "-gcflags=work=-N -l"
 
 // A Binary holds the tests of one package.
 type Binary struct {
@@ -38,7 +38,7 @@ func (p *Package) Rewritten() (*Binary, error) { return p.rewritten() }
 func (p *Package) Plain() (*Binary, error) { return p.plain() }
 
 // Debuggable is [Package.Rewritten] or [Package.Plain] for a debugger.
-func (p *Package) Debuggable(rewritten bool) (*Binary, error) { return p.build(rewritten, unoptimised) }
+func (p *Package) Debuggable(rewritten bool) (*Binary, error) { return p.build(rewritten, Unoptimised) }
 
 func (p *Package) buildRewritten() (*Binary, error) { return p.build(true, p.builder.quickLink()...) }
 

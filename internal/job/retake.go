@@ -15,6 +15,10 @@ import (
 // under a debugger, and where to stop: see [ParseStop].
 const StopVariable = "VSCHECK_STOP"
 
+// DebugVariable, in a rewritten test binary's environment, names a file that holds a
+// [Job] to replay, as a gob. The binary then runs under a debugger, and serves nobody.
+const DebugVariable = "VSCHECK_DEBUG"
+
 // ParseStop reads the number of a step of a trace, or "end". That is 0, for no
 // step but only the finding; or the last step, if no thread comes to rest in the finding.
 func ParseStop(stop string, saved scheduler.Finding) (step int, err error) {
@@ -52,6 +56,19 @@ func Retake(program ipc.Program, config ipc.Config, saved scheduler.Finding, sto
 		return Judge(ipc.Visit(program, config, saved.Trace, nil))
 	}
 	return ipc.Replay(program, config, saved, scheduler.Options{})
+}
+
+// retakeSaved does the job that [DebugVariable] names.
+func retakeSaved(path string, open func(*Job) (ipc.Program, ipc.Config, error)) error {
+	var job Job
+	if err := ReadFile(path, &job); err != nil {
+		return err
+	}
+	program, config, err := open(&job)
+	if err == nil {
+		_, err = Retake(program, config, *job.Replay, os.Getenv(StopVariable))
+	}
+	return err
 }
 
 // graphic keeps a program's control codes from the terminal.

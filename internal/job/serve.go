@@ -36,6 +36,9 @@ func List(names []string) error {
 // Serve is a worker's main function. It reads orders from standard input until
 // that ends, and writes reports to standard output. The first job names the target of all.
 func Serve(open func(*Job) (ipc.Program, ipc.Config, error)) error {
+	if path := os.Getenv(DebugVariable); path != "" {
+		return retakeSaved(path, open)
+	}
 	signal.Ignore(os.Interrupt, syscall.SIGTERM) // the supervisor decides what they mean
 	debug.SetMaxStack(64 << 20)
 	if _, err := os.Stdout.WriteString(Greeting); err != nil {

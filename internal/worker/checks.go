@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -62,7 +61,7 @@ func (h *hearing) run(ctx context.Context, request job.Request, run string) erro
 	}
 	defer os.RemoveAll(scratch)
 	path := filepath.Join(scratch, "request")
-	if err := writeGob(path, request); err != nil {
+	if err := job.WriteFile(path, request); err != nil {
 		return err
 	}
 
@@ -157,13 +156,5 @@ func (h *hearing) conclude(status error) []Answer {
 }
 
 func skipped(why string) scheduler.Result {
-	return scheduler.Result{Verdict: scheduler.Verified, Notes: []string{"skipped: " + why}}
-}
-
-func writeGob(path string, value any) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(gob.NewEncoder(file).Encode(value), file.Close())
+	return scheduler.Result{Verdict: scheduler.Verified, Notes: []string{job.Skipped + why}}
 }
