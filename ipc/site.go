@@ -28,7 +28,7 @@ func isUsers(function, file string) bool {
 		}
 	}
 	pkg, _, _ := strings.Cut(function, ".")
-	return !strings.HasPrefix(file, standardLibrary) && pkg != "runtime" && pkg != "iter" && function != "panic"
+	return !strings.HasPrefix(file, standardLibrary) && pkg != "runtime" && pkg != "iter" && function != "panic" && file != "_testmain.go"
 }
 
 // userFrames yields the user's frames on this goroutine's stack, innermost first.

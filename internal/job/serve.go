@@ -41,10 +41,14 @@ func Serve(open func(*Job) (ipc.Program, ipc.Config, error)) error {
 	}
 	signal.Ignore(os.Interrupt, syscall.SIGTERM) // the supervisor decides what they mean
 	debug.SetMaxStack(64 << 20)
-	if _, err := os.Stdout.WriteString(Greeting); err != nil {
+	reports, err := claimOutput()
+	if err == nil {
+		_, err = reports.WriteString(Greeting)
+	}
+	if err != nil {
 		return err
 	}
-	out := gob.NewEncoder(os.Stdout)
+	out := gob.NewEncoder(reports)
 	os.Stdout = os.Stderr
 
 	shared, err := inheritJournal()
