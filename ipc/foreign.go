@@ -50,6 +50,14 @@ func goroutineID(stack string) string {
 	return id
 }
 
+// isSuspended tells from the lines of its stack whether a coroutine is waiting to be resumed.
+func isSuspended(lines []string) bool {
+	if hook.Racing {
+		return slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, "(*coroutine).suspendUnseen(") })
+	}
+	return strings.Contains(lines[0], "[coroutine")
+}
+
 // markStray finds the thread that is not giving the processor back, adds it to
 // the strays, and returns the user's line at which it is.
 func markStray() (site string) {
@@ -58,7 +66,7 @@ func markStray() (site string) {
 	for stack := range bytes.SplitSeq(dump[:runtime.Stack(dump, true)], []byte("\n\n")) {
 		lines := strings.Split(string(stack), "\n")
 		id := goroutineID(lines[0])
-		if strings.Contains(lines[0], "[coroutine") || !bytes.Contains(stack, []byte(serveFunction)) ||
+		if isSuspended(lines) || !bytes.Contains(stack, []byte(serveFunction)) ||
 			slices.ContainsFunc(known, func(s stray) bool { return s.id == id }) {
 			continue
 		}

@@ -81,21 +81,16 @@ type goBody struct {
 	unwinding bool   // the execution is over
 	lost      bool   // the watchdog has given up on it
 	errand    func() // to be run on its stack, while it is parked
-	lastStep  int32  // its index in the execution; kept only for the race detector
 }
 
 // A coroutine runs one body after another.
 type coroutine struct {
 	body  *goBody
-	next  func() (baton, bool)
+	next  func() (struct{}, bool)
 	stop  func()
-	yield func(baton) bool
+	yield func(struct{}) bool
 	racer
 }
-
-// A baton is passed at each switch. No other package has a type of its shape, so
-// the linker cannot pick a copy of iter.Pull that is instrumented for the race detector.
-type baton struct{ _ [0]*coroutine }
 
 func (g *goroutines) body(f func()) *goBody {
 	b := g.bodies.next()
@@ -113,15 +108,15 @@ func (g *goroutines) coroutine() *coroutine {
 		return c
 	}
 	c := new(coroutine)
-	hook.Mute() // or it would follow all that its creator has seen
-	c.next, c.stop = iter.Pull(c.serve)
-	if hook.Unmute(); hook.Racing {
-		g.races.made++
+	if hook.Racing {
+		g.races.start(c)
+	} else {
+		c.next, c.stop = iter.Pull(c.serve)
 	}
 	return c
 }
 
-func (c *coroutine) serve(yield func(baton) bool) {
+func (c *coroutine) serve(yield func(struct{}) bool) {
 	c.yield = yield
 	for ok := true; ok; ok = c.suspend() {
 		if hook.Racing {
@@ -147,7 +142,7 @@ func (c *coroutine) suspend() bool {
 	if hook.Racing {
 		return c.suspendUnseen()
 	}
-	return c.yield(baton{})
+	return c.yield(struct{}{})
 }
 
 func (b *goBody) run() {
@@ -208,9 +203,6 @@ func (b *goBody) park() {
 		hook.Enter()
 		switch {
 		case b.unwinding:
-			if hook.Racing {
-				b.orderUnwinding()
-			}
 			runtime.Goexit()
 		case b.errand != nil:
 			b.errand()
@@ -258,15 +250,12 @@ func (g *goroutines) unwind() {
 	bodies := g.bodies.inUse()
 	g.bodies.reset()
 	if hook.Racing {
-		g.orderEnd(bodies)
-		defer g.orderBeginning()
+		g.unwindInOrder(bodies)
+		return
 	}
 	for i, b := range bodies {
 		if !b.active {
 			continue
-		}
-		if hook.Racing {
-			g.races.made++
 		}
 		done := make(chan struct{})
 		go func() {
@@ -286,9 +275,6 @@ func (g *goroutines) unwind() {
 
 func (b *goBody) abort() {
 	running, b.unwinding, b.active = b, true, false
-	if hook.Racing {
-		b.owner.races.publish()
-	}
 	b.coroutine.next()
 }
 

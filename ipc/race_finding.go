@@ -41,7 +41,7 @@ func (r *raceCheck) take(c scheduler.Choice) {
 // checkRaces follows a step of the body. Unless that has failed, its first race is its finding, and the thread goes on.
 func (b *goBody) checkRaces() {
 	k, r := b.thread.kernel, &b.owner.races
-	b.lastStep = r.steps - 1
+	b.coroutine.lastStep = r.steps - 1
 	if b.thread.steps == 1 && b.thread.number > 0 && !r.off {
 		if k.Assume(assumeDetector); r.made > mostRacers {
 			k.Assume(assumeFewRacers)
@@ -87,14 +87,14 @@ func (b *goBody) judge(report raceReport) *scheduler.Finding {
 
 func (b *goBody) describeRace(rival *goBody, report raceReport) *scheduler.Finding {
 	first, second := rival.access(report.before), b.access(report.now)
-	first.OrEarlier = rival.thread.steps > 1
+	first.OrEarlier = rival.coroutine.firstStep < rival.coroutine.lastStep
 	message := fmt.Sprintf("nothing orders the %s and the %s", report.before.by(rival.thread), report.now.by(b.thread))
 	return &scheduler.Finding{Kind: scheduler.Race, Message: message, At: second.At, Thread: second.Thread, Accesses: []scheduler.Access{first, second}}
 }
 
 func (b *goBody) access(a raceAccess) scheduler.Access {
 	site, _ := a.site()
-	return scheduler.Access{Thread: b.thread.id(), Step: int(b.lastStep), Op: a.op, At: site}
+	return scheduler.Access{Thread: b.thread.id(), Step: int(b.coroutine.lastStep), Op: a.op, At: site}
 }
 
 // by puts an access into words.

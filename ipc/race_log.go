@@ -101,11 +101,13 @@ func parseRaces(text string) (reports []raceReport) {
 	for paragraph := range strings.SplitSeq(strings.ReplaceAll(text, "WARNING: DATA RACE", "\n"), "\n\n") {
 		lines := strings.Split(strings.TrimSpace(paragraph), "\n")
 		heading, previous := strings.CutPrefix(strings.ToLower(lines[0]), "previous ")
-		var a raceAccess
-		// Only the main goroutine has no number.
-		if n, _ := fmt.Sscanf(heading, "%s at 0x%x by goroutine %d", &a.op, &a.address, &a.goroutine); n < 2 {
+		words := strings.Fields(heading) // "read at 0xc000012345 by goroutine 7:"
+		if len(words) != 6 || words[1] != "at" {
 			continue
 		}
+		address, _ := strconv.ParseUint(words[2], 0, 64)
+		goroutine, _ := strconv.Atoi(strings.TrimSuffix(words[5], ":"))
+		a := raceAccess{op: words[0], address: uintptr(address), goroutine: goroutine}
 		for i := 1; i+1 < len(lines); i += 2 {
 			place, _, _ := strings.Cut(strings.TrimSpace(lines[i+1]), " +0x")
 			if colon := strings.LastIndexByte(place, ':'); colon >= 0 {

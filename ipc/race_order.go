@@ -17,7 +17,7 @@ type raceCheck struct {
 	past    byte      // is released with all that earlier executions did
 	off     bool      // see [Kernel.ForgoRaces]
 	age     int       // of the oldest coroutine, in executions
-	made    int       // goroutines, since that one
+	made    int       // coroutines, since that one
 	blinded []uintptr // the words of which this execution has had a report
 
 	steps   int32  // of this execution
@@ -32,6 +32,8 @@ type racer struct {
 	id      int    // in reports, or 0 until it is needed
 	chore   func() // for it to run, in place of going on
 	request func() // for its resumer to run, who then resumes it again
+
+	firstStep, lastStep int32 // of its body, as indices in the execution
 }
 
 // The detector has 256 clocks, and hands them out in turn, even those in use. Two
@@ -46,6 +48,33 @@ func init() {
 	if hook.Racing {
 		hook.Delegate = delegate
 	}
+}
+
+// start does the work of iter.Pull with a goroutine. The detector is never
+// told that a real coroutine has ended, and so keeps its history for good.
+func (r *raceCheck) start(c *coroutine) {
+	resumed, suspended := make(chan bool), make(chan struct{})
+	c.next = func() (struct{}, bool) {
+		resumed <- true
+		return <-suspended, true
+	}
+	c.stop = func() {
+		resumed <- false
+		<-suspended
+	}
+	r.made++
+	hook.Mute() // or it would follow all that its creator has seen
+	go func() {
+		defer close(suspended)
+		hook.Mute()
+		<-resumed
+		hook.Unmute()
+		c.serve(func(struct{}) bool {
+			suspended <- struct{}{}
+			return <-resumed
+		})
+	}()
+	hook.Unmute()
 }
 
 func (c *coroutine) resumeUnseen() {
@@ -69,9 +98,9 @@ func (c *coroutine) suspendUnseen() bool {
 			races.publish()
 		}
 		hook.Mute()
-		resumed := c.yield(baton{})
+		resumed := c.yield(struct{}{})
 		hook.Unmute()
-		if races.off {
+		if races.off || c.body.unwinding {
 			races.catchUp()
 		}
 		chore := c.chore
@@ -119,35 +148,43 @@ func (b *goBody) orderAfterParent() {
 }
 
 func (b *goBody) orderStart() {
+	b.coroutine.firstStep = b.owner.races.steps - 1
 	b.owner.races.catchUp()
 	hook.Acquire(unsafe.Pointer(b))
 }
 
-// orderUnwinding keeps deferred calls from racing, once the execution is over.
-func (b *goBody) orderUnwinding() { b.owner.races.catchUp() }
-
-// orderEnd adds an execution to the past, and takes back the coroutines of its ended threads.
-func (g *goroutines) orderEnd(bodies []*goBody) {
-	publish := g.races.publish
-	g.races.age++
+// unwindInOrder adds an execution to the past, and takes back the coroutines of its ended
+// threads. The others are unwound with their switches in sight, so deferred calls cannot race.
+func (g *goroutines) unwindInOrder(bodies []*goBody) {
+	r := &g.races
+	publish := r.publish
 	for _, b := range slices.Backward(bodies) {
-		if b.coroutine == nil || b.lost {
-			continue
-		}
-		if b.coroutine.do(publish); !b.active {
-			g.idle = append(g.idle, b.coroutine)
+		if b.coroutine != nil && !b.lost {
+			if b.coroutine.do(publish); !b.active {
+				g.idle = append(g.idle, b.coroutine)
+			}
 		}
 	}
+	r.catchUp()
+	for _, b := range slices.Backward(bodies) {
+		if b.active {
+			r.publish()
+			b.abort()
+		}
+	}
+	hook.Leave()
+	running = nil
+	g.orderBeginning()
 }
 
 // orderBeginning prepares for an execution, when the last has been unwound.
 func (g *goroutines) orderBeginning() {
 	r := &g.races
+	r.age++
 	if r.age >= coroutinesLife || r.made >= mostRacers/3 {
 		g.close()
 		r.age, r.made = 0, 0
 	}
-	r.catchUp()
 	for _, word := range r.blinded {
 		restoreSight(word)
 	}

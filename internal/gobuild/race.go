@@ -19,6 +19,6 @@ var raceFlags = []string{
 
 // raceEnvironment has each race reported in every execution, to a file in a folder, where the worker reads it.
 func raceEnvironment(folder string) []string {
-	const options = "suppress_equal_stacks=0 suppress_equal_addresses=0 history_size=7 exitcode=0 atexit_sleep_ms=0"
+	const options = "suppress_equal_stacks=0 suppress_equal_addresses=0 history_size=64 exitcode=0 atexit_sleep_ms=0"
 	return []string{fmt.Sprintf(`GORACE=log_path="%s" %s`, filepath.Join(folder, "race"), options)}
 }
