@@ -17,7 +17,7 @@ func (n *inode) status(c *call) FileStatus {
 	c.read(n.attributes())
 	c.read(n.contents())
 	c.read(n.times())
-	return FileStatus{n.mode, n.user, n.group, len(n.data), n.links, n.id, int(n.device), n.accessed, n.modified, n.changed}
+	return FileStatus{n.mode, n.user, n.group, n.size(), n.links, n.id, int(n.device), n.accessed, n.modified, n.changed}
 }
 
 // A Target is the file that a call is about: a descriptor's, if there is no path.

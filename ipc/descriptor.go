@@ -36,6 +36,7 @@ type slot struct {
 	closeOnExec bool
 	deadlines   [2]time.Duration // of reads and of writes, as Go's files have
 	former      *description     // of a free slot, if a thread closed it that is not alone
+	writer      *Thread          // in the middle of a write, on a [Host]
 }
 
 var noDeadlines = [2]time.Duration{Never, Never}
@@ -97,8 +98,11 @@ func (c *call) slot(fd FD) *slot {
 
 // free returns the lowest number, from this one on, that is not in use. The call must go on to fill it.
 func (c *call) free(from int32) (int32, Errno) {
-	c.write(c.process.resource(processTable))
 	tab := c.process.descriptors()
+	if c.host != nil {
+		return max(from, int32(len(tab.slots))), 0
+	}
+	c.write(c.process.resource(processTable))
 	for ; tab.find(FD{Number: from}) != nil; from++ {
 	}
 	if int(from) >= c.process.DescriptorLimit() {
@@ -126,7 +130,9 @@ func (c *call) fill(number int32, r *reference, closeOnExec bool) FD {
 // vacate closes one descriptor.
 func (c *call) vacate(number int32) {
 	s := &c.process.table.slots[number]
-	c.write(c.process.resource(processTable))
+	if c.host == nil {
+		c.write(c.process.resource(processTable))
+	}
 	c.write(c.process.slotResource(number))
 	if c.moves(s.reference); !s.isConsole() {
 		if c.dropRecords(s); s.descriptors == 1 {

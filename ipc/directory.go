@@ -191,6 +191,9 @@ func (c *call) mayReplace(p place, directory bool) Errno {
 	case !directory && p.node.is(TypeDirectory):
 		return EISDIR
 	case directory:
+		if errno := c.complete(p.node); errno != 0 {
+			return errno
+		}
 		if c.write(p.node.listing()); len(p.node.entries) > 0 {
 			return ENOTEMPTY
 		}
@@ -278,8 +281,7 @@ func (t *Thread) List(path string) {
 		case !c.may(n, mayRead):
 			return EACCES
 		}
-		c.list(n, nil)
-		return 0
+		return c.list(n, nil)
 	})
 }
 
@@ -299,13 +301,15 @@ func (t *Thread) ListOpen(fd FD) {
 		if c.commits() {
 			c.Assume(assumeListingOrder)
 		}
-		c.list(n, []DirectoryEntry{{".", TypeDirectory, n.id}, {"..", TypeDirectory, n.parent.id}})
-		return 0, 0
+		return 0, c.list(n, []DirectoryEntry{{".", TypeDirectory, n.id}, {"..", TypeDirectory, n.parent.id}})
 	})
 }
 
 // list answers with the directory's entries, after those given.
-func (c *call) list(n *inode, entries []DirectoryEntry) {
+func (c *call) list(n *inode, entries []DirectoryEntry) Errno {
+	if errno := c.complete(n); errno != 0 {
+		return errno
+	}
 	c.write(n.listing())
 	if c.show("%d entries", len(n.entries)); c.commits() {
 		for _, name := range slices.Sorted(maps.Keys(n.entries)) {
@@ -313,6 +317,7 @@ func (c *call) list(n *inode, entries []DirectoryEntry) {
 		}
 		c.thread.answer = entries
 	}
+	return 0
 }
 
 // TemporaryName returns a number for the name of a temporary file. It depends on the thread's own past, and is no step.

@@ -19,3 +19,12 @@ func (t *Thread) RandomBytes(count int) []byte {
 	}
 	return bytes[:count]
 }
+
+// RandomNumber is the next number of that stream, as it is under a seed. The caller names the assumption.
+func (t *Thread) RandomNumber(seed uint64) uint64 {
+	t.draws++
+	var source rand.PCG
+	source.Seed(seed, uint64(t.lineage)<<32|uint64(t.draws))
+	source.Uint64()
+	return source.Uint64()
+}

@@ -62,6 +62,9 @@ func (t *Thread) OpenAt(path Path, flags int, mode uint32) {
 		if errno == 0 {
 			errno = c.mayOpen(p, flags)
 		}
+		if errno == 0 && p.node != nil && !p.node.is(TypeDirectory) {
+			errno = c.complete(p.node)
+		}
 		if errno != 0 {
 			return 0, errno
 		}
@@ -149,6 +152,9 @@ func (o ownership) privileges() uint32 {
 }
 
 func (c *call) resize(n *inode, size int) Errno {
+	if errno := c.complete(n); errno != 0 {
+		return errno
+	}
 	if c.change(n); size > MaxFile || size < 0 {
 		return c.reject("a file is past the limit of %d MiB", MaxFile>>20)
 	}

@@ -46,6 +46,7 @@ type inode struct {
 	records  []recordLock
 	fifo     *fifo // the latest
 	sharing
+	backing *backing
 
 	entries map[string]*inode
 	parent  *inode
@@ -77,6 +78,7 @@ type fileSystem struct {
 	// The initial inodes are made when something first looks, which may be an
 	// offer that a replay skips. So they are numbered apart from other objects.
 	initial []*inode
+	hosted  []*inode
 	next    int // the index of the next one, while they are being made; otherwise -1
 }
 
@@ -100,11 +102,15 @@ func (k *Kernel) fs() *fileSystem {
 	defer func() { k.files.next = -1 }()
 	root := k.newInode(ownership{mode: TypeDirectory | 0o755}, 2)
 	root.parent, root.path, k.files.root = root, "/", root
-	k.files.work, _ = k.plant(workFolder, TypeDirectory|0o755, nil)
-	k.plant("/tmp", TypeDirectory|sticky|0o777, nil)
-	k.files.unfilled, _ = k.plant("/dev", TypeDirectory|0o755, nil)
-	k.plant("/etc/passwd", TypeRegular|0o644, initialPasswd)
-	k.plant("/etc/group", TypeRegular|0o644, initialGroup)
+	if k.host != nil {
+		k.mountHost(root)
+	} else {
+		k.files.work, _ = k.plant(workFolder, TypeDirectory|0o755, nil)
+		k.plant("/tmp", TypeDirectory|sticky|0o777, nil)
+		k.files.unfilled, _ = k.plant("/dev", TypeDirectory|0o755, nil)
+		k.plant("/etc/passwd", TypeRegular|0o644, initialPasswd)
+		k.plant("/etc/group", TypeRegular|0o644, initialGroup)
+	}
 	if len(k.config.Files) > 0 {
 		for _, name := range slices.Sorted(maps.Keys(k.config.Files)) {
 			if _, err := k.plant(name, TypeRegular|0o644, k.config.Files[name]); err != nil {
@@ -140,7 +146,11 @@ func (k *Kernel) newInode(o ownership, id uint32) *inode {
 
 // plant puts a file of root's at a path, in place of any other, with the folders above it.
 func (k *Kernel) plant(name string, mode uint32, data []byte) (*inode, error) {
-	if !path.IsAbs(name) {
+	switch {
+	case path.IsAbs(name):
+	case k.host != nil:
+		name = k.host.Folder + "/" + name
+	default:
 		name = workFolder + "/" + name
 	}
 	name = path.Clean(name)
@@ -150,7 +160,7 @@ func (k *Kernel) plant(name string, mode uint32, data []byte) (*inode, error) {
 	dir := k.files.root
 	for rest := name[1:]; ; {
 		part, after, more := strings.Cut(rest, "/")
-		n := dir.entries[part]
+		n := k.entryOf(dir, part)
 		switch {
 		case part == "" || n != nil && n.is(TypeDirectory) != more:
 			return nil, fmt.Errorf("cannot put a file at %s in the model: %s is in the way", name, path.Join(dir.path, part))

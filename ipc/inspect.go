@@ -25,6 +25,10 @@ func (k *Kernel) Inspect(r scheduler.Resource) scheduler.Content {
 		name, text = "clock", k.clock.now.String()
 	case r.Object == 0 && r.Part == processTable:
 		name, text = k.threads.all[r.Index].process.inspect(k)
+	case r.Object >= firstHosted:
+		if i := slices.IndexFunc(k.fs().hosted, func(n *inode) bool { return n.number == r.Object }); i >= 0 {
+			name, text = k.files.hosted[i].inspect(k, r.Part)
+		}
 	case r.Object >= firstInitial:
 		name, text = k.fs().initial[r.Object-firstInitial].inspect(k, r.Part)
 	case r.Object > 0:

@@ -84,6 +84,7 @@ type Kernel struct {
 	clock      clock
 	files      *fileSystem // made on first use, as is the network
 	network    *network
+	host       *Host // unless the model stands alone
 	monitoring monitoring
 	test       goTest
 	call       call
@@ -146,7 +147,7 @@ func (k *Kernel) Reset() {
 	k.channels.reset()
 	k.sysv.reset()
 	k.monitoring.reset()
-	k.clock, k.files, k.network, k.variables = clock{}, nil, nil, nil
+	k.clock, k.files, k.network, k.host, k.variables = clock{}, nil, nil, nil, nil
 	k.tables, k.test = k.tables[:0], goTest{}
 	clear(k.pids)
 	k.objects, k.digest, k.output = k.objects[:0], 0, 0

@@ -127,7 +127,10 @@ func (c *call) child(dir *inode, name string) (*inode, Errno) {
 		return dir.parent, 0
 	}
 	c.read(dir.entry(name))
-	node := dir.entries[name]
+	if errno := c.admitsHosted(dir); errno != 0 {
+		return nil, errno
+	}
+	node := c.entryOf(dir, name)
 	if node != nil && node == c.files.unfilled {
 		c.plantDevices()
 	}

@@ -23,7 +23,7 @@ func (p patience) begin(c *call) (*slot, Errno) {
 	switch {
 	case s == nil:
 		return nil, p.lostDescriptor(c)
-	case c.until(s.deadlines[p.direction]):
+	case p.fd.managed() && c.until(s.deadlines[p.direction]):
 		return nil, ETIMEDOUT
 	case p.fd.managed() || s.isConsole():
 	case p.dontWait || s.description.isNonblocking(c):
@@ -39,7 +39,7 @@ func (p patience) begin(c *call) (*slot, Errno) {
 
 // outcome tells a transfer that would wait from one that has passed a deadline of Go's.
 func (p patience) outcome(s *slot, errno Errno) Errno {
-	if errno == ETIMEDOUT && s.deadlines[p.direction] == Never {
+	if errno == ETIMEDOUT && (!p.fd.managed() || s.deadlines[p.direction] == Never) {
 		return EAGAIN
 	}
 	return errno
@@ -103,7 +103,11 @@ func (t *Thread) Write(fd FD, data []byte) {
 func (t *Thread) writeOn(verb string, p patience, data []byte, done int, e *envelope) {
 	t.syscall(verb, int(p.fd.Number), func(c *call) (int64, Errno) {
 		c.resumes = done > 0
-		n, errno := c.writeSome(p, data[done:], e)
+		write := (*call).writeSome
+		if c.host != nil && p.fd.managed() {
+			write = (*call).writeWhole
+		}
+		n, errno := write(c, p, data[done:], e)
 		switch {
 		case !c.commits():
 		case errno != 0:

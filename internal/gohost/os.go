@@ -1,0 +1,82 @@
+package gohost
+
+import (
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/vscheck/vscheck/internal/hook"
+	"github.com/vscheck/vscheck/ipc"
+)
+
+// The process: its environment, its number, and the variables of package os that tests replace.
+
+var (
+	hostEnvironment = syscall.Environ()
+	environment     []string // replaced, never changed
+
+	hostArguments []string
+	standardFiles = [...]*os.File{os.Stdin, os.Stdout, os.Stderr}
+)
+
+func init() {
+	beginnings = append(beginnings, func() {
+		if hostArguments == nil {
+			hostArguments = slices.Clone(os.Args)
+		}
+		environment, os.Args = hostEnvironment, slices.Clone(hostArguments)
+		os.Stdin, os.Stdout, os.Stderr = standardFiles[0], standardFiles[1], standardFiles[2]
+	})
+	hook.DivertSettled("syscall.Getenv", getenv)
+	hook.DivertSettled("syscall.Environ", func() []string { return slices.Clone(environment) })
+	hook.Divert("syscall.Setenv", setenv)
+	hook.Divert("syscall.Unsetenv", func(name string) error {
+		changeLibrary("unsetenv", name)
+		environment = environmentWithout(name)
+		return nil
+	})
+	hook.Divert("syscall.Clearenv", func() {
+		changeLibrary("clearenv", "")
+		environment = nil
+	})
+	hook.Divert("syscall.Getpid", func() int { return ipc.Current().Process().PID() })
+	hook.Divert("syscall.Getppid", func() int { return 1 })
+	hook.Divert("os.nextRandom", func() string { return strconv.FormatUint(uint64(ipc.Current().TemporaryName()), 10) })
+}
+
+func changeLibrary(verb, name string) {
+	t := ipc.Current()
+	t.ChangeLibrary(verb, name)
+	t.Park()
+}
+
+func defines(variable, name string) bool {
+	return len(variable) > len(name) && variable[len(name)] == '=' && strings.HasPrefix(variable, name)
+}
+
+func getenv(name string) (value string, found bool) {
+	for _, variable := range environment {
+		if defines(variable, name) {
+			return variable[len(name)+1:], true
+		}
+	}
+	return "", false
+}
+
+func setenv(name, value string) error {
+	if name == "" || strings.ContainsAny(name, "=\x00") || strings.Contains(value, "\x00") {
+		return syscall.EINVAL
+	}
+	changeLibrary("setenv", name)
+	if name == "GODEBUG" {
+		ipc.Current().Kernel().Assume("a change of GODEBUG has no effect")
+	}
+	environment = append(environmentWithout(name), name+"="+value)
+	return nil
+}
+
+func environmentWithout(name string) []string {
+	return slices.DeleteFunc(slices.Clone(environment), func(variable string) bool { return defines(variable, name) })
+}

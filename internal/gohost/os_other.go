@@ -1,0 +1,24 @@
+//go:build !linux || !(amd64 || arm64)
+
+package gohost
+
+import (
+	"os"
+
+	"github.com/vscheck/vscheck/internal/hook"
+	"github.com/vscheck/vscheck/ipc"
+)
+
+// The model has Linux's system calls. Elsewhere a thread has only the standard output and error.
+func init() {
+	hook.DivertSettled("os.File.Write", func(f *os.File, data []byte) (int, error) {
+		switch f {
+		case standardFiles[1]:
+			ipc.Current().Output(data)
+		case standardFiles[2]:
+		default:
+			refuse("files are modelled only on Linux, for amd64 and arm64")
+		}
+		return len(data), nil
+	})
+}
