@@ -25,8 +25,8 @@ func (p *Process) Pollable(fd FD) bool {
 	return !regular
 }
 
-// AwaitReady posts a wait until a read, or a write, would not wait. It ends as those do at a deadline.
-func (t *Thread) AwaitReady(fd FD, writing bool) {
+// AwaitTransfer posts a wait until a read, or a write, would not wait. It ends as those do at a deadline.
+func (t *Thread) AwaitTransfer(fd FD, writing bool) {
 	p := t.patience(fd, uint8(oneIf(writing)), 0)
 	t.syscall("poll", int(fd.Number), func(c *call) (int64, Errno) {
 		s, errno := p.begin(c)

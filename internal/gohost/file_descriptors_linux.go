@@ -264,7 +264,7 @@ func (s system) Retry(number int, writing bool, f func(uintptr) bool) error {
 		if err := s.Control(number, func(fd uintptr) { done = f(fd) }); done || err != nil {
 			return err
 		}
-		if err := use(number, func(t *ipc.Thread, fd ipc.FD) { t.AwaitReady(fd, writing) }); err != nil {
+		if err := use(number, func(t *ipc.Thread, fd ipc.FD) { t.AwaitTransfer(fd, writing) }); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
+	"slices"
 	"strings"
 
 	_ "github.com/vscheck/vscheck/internal/gohost" // for its diversions
@@ -15,7 +17,7 @@ import (
 // diversionsOf returns the names of a package's diverted functions, none of them yet found.
 func diversionsOf(path string) map[string]bool {
 	names := map[string]bool{}
-	for _, name := range hook.Diversions() {
+	for _, name := range slices.AppendSeq(hook.Diversions(), maps.Keys(prologues)) {
 		if rest, ok := strings.CutPrefix(name, path+"."); ok && !strings.Contains(rest, "/") {
 			names[name] = false
 		}
@@ -67,7 +69,11 @@ func (f *file) divertFunctions() {
 		}
 		if _, wanted := f.diverted[f.PkgPath+"."+name]; wanted {
 			f.diverted[f.PkgPath+"."+name] = true
-			f.divert(function, name)
+			if prologue, ok := prologues[f.PkgPath+"."+name]; ok {
+				f.prepend(function.Body, "%s", strings.ReplaceAll(prologue, "HOOK", f.hook()))
+			} else {
+				f.divert(function, name)
+			}
 		}
 	}
 }

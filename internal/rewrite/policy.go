@@ -34,14 +34,28 @@ var (
 // rewrittenStandard has the standard packages that start goroutines, wait, hold a lock while
 // they call their user, or keep a registry. The others keep the real package sync, and take no steps.
 var rewrittenStandard = map[string]policy{
-	"context":      lasting,
-	"maps":         lasting,
-	"io":           pipes,
-	"net":          pipes,
-	"database/sql": whole,
-	"expvar":       whole,
-	"flag":         whole,
-	"log":          whole,
+	"context":            lasting,
+	"maps":               lasting,
+	"io":                 pipes,
+	"net":                {treatment: Rewritten, only: []string{"pipe.go", "unixsock.go"}},
+	"encoding/gob":       {treatment: Rewritten, only: []string{"encoder.go", "decoder.go"}},
+	"net/textproto":      {treatment: Rewritten, only: []string{"pipeline.go"}},
+	"crypto/tls":         whole,
+	"log/slog":           whole,
+	"log/syslog":         whole,
+	"net/http":           whole,
+	"net/http/cgi":       whole,
+	"net/http/cookiejar": whole,
+	"net/http/fcgi":      whole,
+	"net/http/httptest":  whole,
+	"net/http/httputil":  whole,
+	"net/http/pprof":     whole,
+	"net/rpc":            whole,
+	"net/rpc/jsonrpc":    whole,
+	"database/sql":       whole,
+	"expvar":             whole,
+	"flag":               whole,
+	"log":                whole,
 }
 
 // swapped has the packages whose stand-ins are imported in their place.
