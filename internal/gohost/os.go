@@ -1,7 +1,6 @@
 package gohost
 
 import (
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,24 +10,15 @@ import (
 	"github.com/vscheck/vscheck/ipc"
 )
 
-// The process: its environment, its number, and the variables of package os that tests replace.
+// The process: its environment, its number, and the names of its temporary files.
 
 var (
 	hostEnvironment = syscall.Environ()
 	environment     []string // replaced, never changed
-
-	hostArguments []string
-	standardFiles = [...]*os.File{os.Stdin, os.Stdout, os.Stderr}
 )
 
 func init() {
-	beginnings = append(beginnings, func() {
-		if hostArguments == nil {
-			hostArguments = slices.Clone(os.Args)
-		}
-		environment, os.Args = hostEnvironment, slices.Clone(hostArguments)
-		os.Stdin, os.Stdout, os.Stderr = standardFiles[0], standardFiles[1], standardFiles[2]
-	})
+	beginnings = append(beginnings, func() { environment = hostEnvironment })
 	hook.DivertSettled("syscall.Getenv", getenv)
 	hook.DivertSettled("syscall.Environ", func() []string { return slices.Clone(environment) })
 	hook.Divert("syscall.Setenv", setenv)

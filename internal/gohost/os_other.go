@@ -11,11 +11,12 @@ import (
 
 // The model has Linux's system calls. Elsewhere a thread has only the standard output and error.
 func init() {
+	stdout, stderr := os.Stdout, os.Stderr
 	hook.DivertSettled("os.File.Write", func(f *os.File, data []byte) (int, error) {
 		switch f {
-		case standardFiles[1]:
+		case stdout:
 			ipc.Current().Output(data)
-		case standardFiles[2]:
+		case stderr:
 		default:
 			refuse("files are modelled only on Linux, for amd64 and arm64")
 		}
