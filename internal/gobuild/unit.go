@@ -279,7 +279,7 @@ func (u *unit) checkTypes(p *packages.Package, withBodies bool) error {
 	}
 	var err error
 	p.Types, err = config.Check(p.PkgPath, p.Fset, p.Syntax, p.TypesInfo)
-	if err != nil && withBodies && !slices.ContainsFunc(closure(u), (*unit).usesC) {
+	if err != nil && withBodies && !u.standard && !slices.ContainsFunc(closure(u), (*unit).usesC) {
 		return err
 	}
 	return nil

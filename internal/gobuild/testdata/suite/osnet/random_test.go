@@ -1,0 +1,26 @@
+package osnet
+
+import (
+	cryptorand "crypto/rand"
+	"fmt"
+	"hash/maphash"
+	"math/rand"
+	randv2 "math/rand/v2"
+	"testing"
+)
+
+var drawnAtStart = rand.Int()
+
+// What is written to a file is part of what a replay must repeat.
+//
+// want: verified executions=2
+func TestRandomNumbersRepeat(t *testing.T) {
+	client, _ := connect(t)
+	drawn := make(chan string, 2)
+	draw := func() string {
+		return fmt.Sprint(drawnAtStart, rand.Int(), randv2.Int(), cryptorand.Text(), maphash.String(maphash.MakeSeed(), "key"))
+	}
+	must(fmt.Fprint(client, draw()))
+	together(func() { drawn <- draw() }, func() { drawn <- draw() })
+	equal(t, <-drawn != <-drawn, true)
+}
