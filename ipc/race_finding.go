@@ -18,16 +18,7 @@ const (
 )
 
 // ChecksRaces reports whether Go's race detector judges the body's accesses.
-func (b *goBody) ChecksRaces() bool { return hook.Racing && !b.owner.races.off }
-
-// ForgoRaces ends the check of Go code for data races, for this execution. It is
-// for a thread about to use objects that tell the race detector of no order.
-func (k *Kernel) ForgoRaces() {
-	if r := &k.goroutines.races; hook.Racing && !r.off {
-		r.off = true
-		k.Assume(assumeNoRaces)
-	}
-}
+func (*goBody) ChecksRaces() bool { return hook.Racing }
 
 // mostRemembered bounds [raceCheck.found].
 const mostRemembered = 10_000
@@ -42,7 +33,7 @@ func (r *raceCheck) take(c scheduler.Choice) {
 func (b *goBody) checkRaces() {
 	k, r := b.thread.kernel, &b.owner.races
 	b.coroutine.lastStep = r.steps - 1
-	if b.thread.steps == 1 && b.thread.number > 0 && !r.off {
+	if b.thread.steps == 1 && b.thread.number > 0 {
 		if k.Assume(assumeDetector); r.made > mostRacers {
 			k.Assume(assumeFewRacers)
 		}
@@ -55,7 +46,7 @@ func (b *goBody) checkRaces() {
 	for _, report := range reports {
 		if report.now.isProgramsOwn() || report.before.isProgramsOwn() {
 			r.blinded = append(r.blinded, report.now.address&^7)
-			if race == nil && !r.off {
+			if race == nil {
 				race = b.judge(report)
 			}
 		}

@@ -15,7 +15,6 @@ import (
 // A raceCheck is what a kernel keeps for the race detector.
 type raceCheck struct {
 	past    byte      // is released with all that earlier executions did
-	off     bool      // see [Kernel.ForgoRaces]
 	age     int       // of the oldest coroutine, in executions
 	made    int       // coroutines, since that one
 	blinded []uintptr // the words of which this execution has had a report
@@ -93,15 +92,11 @@ func (c *coroutine) resumeUnseen() {
 
 func (c *coroutine) suspendUnseen() bool {
 	for {
-		races := &c.body.owner.races
-		if races.off {
-			races.publish()
-		}
 		hook.Mute()
 		resumed := c.yield(struct{}{})
 		hook.Unmute()
-		if races.off || c.body.unwinding {
-			races.catchUp()
+		if c.body.unwinding {
+			c.body.owner.races.catchUp()
 		}
 		chore := c.chore
 		if chore == nil {
@@ -188,7 +183,7 @@ func (g *goroutines) orderBeginning() {
 	for _, word := range r.blinded {
 		restoreSight(word)
 	}
-	r.blinded, r.off, r.steps, r.history = r.blinded[:0], false, 0, 0
+	r.blinded, r.steps, r.history = r.blinded[:0], 0, 0
 	r.publish()
 }
 

@@ -123,6 +123,13 @@ func (p *Package) compileRewritten(binary string, flags []string) error {
 		return err
 	}
 	maps.Copy(files, checker)
+	if b.Race {
+		pools, err := b.overlayPools()
+		if err != nil {
+			return err
+		}
+		maps.Copy(files, pools)
+	}
 
 	scratch, err := os.MkdirTemp(filepath.Dir(binary), "")
 	if err != nil {
