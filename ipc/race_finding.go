@@ -80,7 +80,11 @@ func (b *goBody) describeRace(rival *goBody, report raceReport) *scheduler.Findi
 	first, second := rival.access(report.before), b.access(report.now)
 	first.OrEarlier = rival.coroutine.firstStep < rival.coroutine.lastStep
 	message := fmt.Sprintf("nothing orders the %s and the %s", report.before.by(rival.thread), report.now.by(b.thread))
-	return &scheduler.Finding{Kind: scheduler.Race, Message: message, At: second.At, Thread: second.Thread, Accesses: []scheduler.Access{first, second}}
+	at := second.At
+	if !report.now.hasUsersFrame() && report.before.hasUsersFrame() {
+		at = first.At
+	}
+	return &scheduler.Finding{Kind: scheduler.Race, Message: message, At: at, Thread: second.Thread, Accesses: []scheduler.Access{first, second}}
 }
 
 func (b *goBody) access(a raceAccess) scheduler.Access {
@@ -121,7 +125,7 @@ var onBehalf = []string{"ipc.(*goBody).run", "hook.Read", "hook.Write", "lang.Ra
 // isProgramsOwn tells the program's accesses from those that the runtime and the library make for the checker.
 func (a raceAccess) isProgramsOwn() bool {
 	for _, f := range a.frames {
-		if isUsers(f.function, f.file) {
+		if f.isUsers() {
 			break
 		}
 		if name, ours := checkersName(f.function); ours {
@@ -130,6 +134,10 @@ func (a raceAccess) isProgramsOwn() bool {
 	}
 	return true
 }
+
+func (f raceFrame) isUsers() bool { return isUsers(f.function, f.file) }
+
+func (a raceAccess) hasUsersFrame() bool { return slices.ContainsFunc(a.frames, raceFrame.isUsers) }
 
 // checkersName tells whether a function is the checker's, and shortens its name.
 func checkersName(function string) (name string, ours bool) {
@@ -142,7 +150,7 @@ func (a raceAccess) site() (site, callee string) {
 	if len(a.frames) == 0 {
 		return "", ""
 	}
-	i := max(0, slices.IndexFunc(a.frames, func(f raceFrame) bool { return isUsers(f.function, f.file) }))
+	i := max(0, slices.IndexFunc(a.frames, raceFrame.isUsers))
 	if i > 0 {
 		callee = a.frames[i-1].function
 	}

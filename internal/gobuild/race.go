@@ -12,12 +12,18 @@ import (
 const raceTag = "vscheck_race"
 
 // raceFlags keep the detector out of the checker. The last that matches a package wins.
+//
+// A report has a caller's line only if the function that it calls is instrumented, so the
+// packages that rewritten code calls are. What is inlined takes on its caller's instrumentation.
 var raceFlags = []string{
 	"-gcflags=vscheck/...=-race=false",
 	"-gcflags=vscheck/hook/...=-race=false -l",
-	"-gcflags=vscheck/lang=-race=false -l",
+	"-gcflags=vscheck/lang/...=-race=false -l",
 	"-gcflags=vscheck/standin/...=-race=false -l",
 	"-gcflags=testing=-race=false -l",
+	"-gcflags=vscheck/lang=-l -d=checkptr=0",
+	"-gcflags=vscheck/standin/sync=-l -d=checkptr=0",
+	"-gcflags=vscheck/standin/atomic=-l -d=checkptr=0",
 }
 
 // raceEnvironment has each race reported in every execution, to a file in a folder, where the worker reads it.
