@@ -60,17 +60,6 @@ func (c *call) writeWhole(p patience, data []byte, e *envelope) (n int, errno Er
 	return n, errno
 }
 
-var libraryState = newPart()
-
-// UseLibrary posts a step before a use of what a library keeps under a name, and only orders those.
-func (t *Thread) UseLibrary(verb, name string) {
-	t.syscallOn(verb, name, func(c *call) (int64, Errno) {
-		c.about(name)
-		c.write(scheduler.Resource{Part: libraryState, Index: int64(hashText(name))})
-		return 0, 0
-	})
-}
-
 // ChangeLibrary posts a step before a change to what the process's threads read without a step.
 func (t *Thread) ChangeLibrary(verb, name string) {
 	t.syscallOn(verb, name, func(c *call) (int64, Errno) {

@@ -73,7 +73,7 @@ func globalRand() *rand.Rand {
 	}
 	t := ipc.Current()
 	if t != seeded.drawer || t.Steps() != seeded.steps {
-		t.UseLibrary("draw", "math/rand")
+		t.Alter("draw", ipc.Subject{Name: "math/rand", ID: 1})
 		t.Park()
 		seeded.drawer, seeded.steps = t, t.Steps()
 	} else {
