@@ -121,7 +121,9 @@ func (t *Thread) writeOn(verb string, p patience, data []byte, done int, e *enve
 		}
 		return int64(done + n), 0
 	})
-	t.call.Digest = hashText(data[done:])
+	if t.kernel.host == nil { // a test may well write what differs between runs, such as an address
+		t.call.Digest = hashText(data[done:])
+	}
 }
 
 func keepsBoundaries(s *slot) bool {

@@ -40,6 +40,7 @@ var rewrittenStandard = map[string]policy{
 	"net":                {treatment: Rewritten, only: []string{"pipe.go", "unixsock.go"}},
 	"encoding/gob":       {treatment: Rewritten, only: []string{"encoder.go", "decoder.go"}},
 	"net/textproto":      {treatment: Rewritten, only: []string{"pipeline.go"}},
+	"archive/zip":        whole,
 	"crypto/tls":         whole,
 	"log/slog":           whole,
 	"log/syslog":         whole,

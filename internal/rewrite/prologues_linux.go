@@ -18,6 +18,12 @@ func init() {
 	for _, name := range []string{"Setuid", "Seteuid", "Setreuid", "Setresuid", "Setgid", "Setegid", "Setregid", "Setresgid", "Setgroups"} {
 		forbid("syscall."+name+" is not modelled", "syscall."+name)
 	}
+	forbid("reading the host's clock is not modelled: use package time", "syscall.Gettimeofday", "syscall.Time")
+	const unix = "golang.org/x/sys/unix."
+	forbid("ending a thread or flushing the disks is not modelled", unix+"Exit", unix+"Sync")
+	for name, call := range map[string]string{"Getpid": "Getpid()", "Getppid": "Getppid()", "Gettid": "Gettid()", "Umask": "Umask(mask)"} {
+		prologues[unix+name] = "if HOOK.Unsettle() { return syscall." + call + " }"
+	}
 
 	beginWith("defer HOOK.Consult()()", "time.initLocal")
 

@@ -6,21 +6,22 @@ import (
 	"hash/maphash"
 	"math/rand"
 	randv2 "math/rand/v2"
+	"os"
 	"testing"
 )
 
 var drawnAtStart = rand.Int()
 
-// What is written to a file is part of what a replay must repeat.
+// The name of a file is part of what a replay must repeat.
 //
 // want: verified executions=2
 func TestRandomNumbersRepeat(t *testing.T) {
-	client, _ := connect(t)
 	drawn := make(chan string, 2)
 	draw := func() string {
 		return fmt.Sprint(drawnAtStart, rand.Int(), randv2.Int(), cryptorand.Text(), maphash.String(maphash.MakeSeed(), "key"))
 	}
-	must(fmt.Fprint(client, draw()))
+	_, err := os.Stat(draw())
+	is(t, err, os.ErrNotExist)
 	together(func() { drawn <- draw() }, func() { drawn <- draw() })
 	equal(t, <-drawn != <-drawn, true)
 }
