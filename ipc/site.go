@@ -23,7 +23,8 @@ func isUsers(function, file string) bool {
 		return true
 	}
 	for _, own := range []string{"/ipc.", "/vs.", "/vs/", "/wrappers/", "/internal/gohost", "/internal/hook", "/internal/lang", "/internal/standin/"} {
-		if strings.HasPrefix(function, module+own) {
+		// A rewritten test may link a second copy, which it has imported itself.
+		if strings.HasPrefix(function, module+own) || strings.HasPrefix(function, "github.com/vscheck/vscheck"+own) {
 			return false
 		}
 	}

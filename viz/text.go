@@ -14,6 +14,7 @@ type TextOptions struct {
 	Width int  // in columns; 120 by default
 	Color bool // use a terminal's colour codes
 	Whole bool // leave out no row of a long trace
+	Brief bool // give the verdict and its counts on one line, without the assumptions
 	// Source returns the text of the line at "path:line", or "" if it is not known.
 	Source func(at string) string
 	// Replay returns the command that replays a trace file.
@@ -33,8 +34,16 @@ func Text(w io.Writer, name string, r scheduler.Result, options TextOptions) {
 	for _, note := range r.Notes {
 		fmt.Fprintf(w, "note: %s\n", printable(note))
 	}
-	fmt.Fprintf(w, "%s: %s: %s\n", printable(name), options.paint(paintVerdicts[r.Verdict], string(r.Verdict)), meaning(r))
-	fmt.Fprintf(w, "  %s, %.2f s\n", Coverage(r.Counts), r.Seconds)
+	fmt.Fprintf(w, "%s: %s: ", printable(name), options.paint(paintVerdicts[r.Verdict], string(r.Verdict)))
+	counts := fmt.Sprintf("%s, %.2f s", Coverage(r.Counts), r.Seconds)
+	if options.Brief {
+		if r.Verdict != scheduler.Verified {
+			counts = meaning(r) + "; " + counts
+		}
+		fmt.Fprintln(w, counts)
+		return
+	}
+	fmt.Fprintf(w, "%s\n  %s\n", meaning(r), counts)
 	for _, assumption := range r.Assumptions {
 		fmt.Fprintf(w, "  assumes %s\n", printable(assumption))
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -144,8 +143,7 @@ func (s *settings) run(t testing.TB, target tracefile.Target, program ipc.Progra
 	if err != nil {
 		return result, err
 	}
-	folder := cmp.Or(os.Getenv("VSCHECK_OUT"), filepath.Join(os.TempDir(), fmt.Sprint("vscheck-", os.Getuid())))
-	if err := tracefile.SaveAll(folder, target, result.Findings); err != nil {
+	if err := tracefile.SaveAll(tracefile.TestFolder(), target, result.Findings); err != nil {
 		// The verdict stands, and the trace is still printed.
 		fmt.Fprintln(os.Stderr, "vscheck:", err)
 	}

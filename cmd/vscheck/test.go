@@ -64,6 +64,7 @@ if one is incomplete; or else 0.`,
 		flags.Lookup(name).Usage = usage
 	}
 	f.job.Options.TimeLimit, flags.Lookup("time-limit").DefValue = defaultBudget, defaultBudget.String()
+	f.out, flags.Lookup("out").DefValue = tracefile.TestFolder(), tracefile.TestFolder()
 	for _, refused := range notForTests {
 		flags.Lookup(refused[0]).Hidden = true
 	}
@@ -144,7 +145,7 @@ func (f *testFlags) prepare(cmd *cobra.Command) error {
 
 // request leaves out the defaults, which give way to a harness's own options.
 func (f *testFlags) request(cmd *cobra.Command) job.Request {
-	r, given := job.Request{Target: f.job.Target, Options: f.job.Options}, cmd.Flags().Changed
+	r, given := job.Request{Target: f.job.Target, Options: f.job.Options, Workers: f.job.Workers}, cmd.Flags().Changed
 	if !given("depth") {
 		r.Options.Depth = 0
 	}

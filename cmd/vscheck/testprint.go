@@ -172,9 +172,6 @@ func (tp *testPrinter) printAnswer(path string, a worker.Answer) (ending string,
 		tp.cmd.PrintErrf("vscheck: %s in %s has no verdict: %s\n", viz.Printable(name), path, strings.TrimSpace(a.Err.Error()))
 		return endNoVerdict, nil
 	}
-	if tp.job.Target.Race && a.Target.Kind == tracefile.GoTest {
-		a.Result.Assumptions = append(a.Result.Assumptions, "no data race in Go: --race does not check a harness")
-	}
 	// A trace that cannot be saved is still shown, and the verdict stands.
 	if err := tracefile.SaveAll(tp.out, a.Target, a.Result.Findings); err != nil {
 		tp.cmd.PrintErrln("vscheck:", err)
@@ -194,7 +191,8 @@ func (tp *testPrinter) printAnswer(path string, a worker.Answer) (ending string,
 	case tp.verbose || tp.job.Options.Outcomes || a.Result.Verdict == scheduler.Failed:
 		viz.Text(out, name, withLists(a.Result, tp.job.Options.Outcomes), options)
 	default:
-		printLine(out, name, ending, a.Result)
+		options.Brief = true
+		viz.Text(out, name, a.Result, options)
 		tp.noteAssumptions(name, a.Result.Assumptions)
 	}
 	return ending, nil
@@ -212,21 +210,6 @@ func skipNote(r scheduler.Result) (note string, skipped bool) {
 func isSkipped(r scheduler.Result) bool {
 	_, skipped := skipNote(r)
 	return skipped
-}
-
-// printLine gives a result without a finding in brief.
-func printLine(out io.Writer, name, ending string, r scheduler.Result) {
-	text := fmt.Sprintf("%s, %.2f s", viz.Coverage(r.Counts), r.Seconds)
-	switch {
-	case r.Verdict == scheduler.Bounded:
-		text = fmt.Sprintf("no finding within %d steps; %s", r.Depth, text)
-	case r.Verdict == scheduler.Incomplete:
-		text = r.Stopped + "; " + text
-	}
-	fmt.Fprintf(out, "%s: %s: %s\n", viz.Printable(name), ending, viz.Printable(text))
-	for _, note := range r.Notes {
-		fmt.Fprintf(out, "  note: %s\n", viz.Printable(note))
-	}
 }
 
 func (tp *testPrinter) noteAssumptions(test string, texts []string) {

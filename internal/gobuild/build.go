@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+
+	"golang.org/x/tools/go/packages"
 )
 
 // Unoptimised keeps the variables and lines of the main modules.
@@ -57,7 +59,9 @@ func (p *Package) buildPlain() (*Binary, error) {
 
 // Digest identifies the sources of the package's tests, and of all that they import.
 func (p *Package) Digest() (string, error) {
-	if p.main == nil || p.fault != nil {
+	if fault, ok := errors.AsType[packages.Error](p.fault); ok {
+		return "", p.blame(fault)
+	} else if p.main == nil || p.fault != nil {
 		return "", cmp.Or(p.fault, fmt.Errorf("%s has no test files", p.Path))
 	}
 	key, err := p.main.key()
@@ -137,7 +141,7 @@ func (p *Package) compileRewritten(binary string, flags []string) error {
 	}
 	defer os.RemoveAll(scratch)
 	index := filepath.Join(scratch, "overlay.json")
-	cmd := b.compile(b.ctx, binary, append(flags, "-overlay="+index), p.Patterns)
+	cmd := b.compile(b.ctx, binary, append(flags, "-overlay="+index), p.patternsWith(files))
 	if err := errors.Join(b.relinkToolchain(files, cmd), b.relinkModules(files, units, scratch)); err != nil {
 		return err
 	}
@@ -151,6 +155,18 @@ func (p *Package) compileRewritten(binary string, flags []string) error {
 		_, err = run(cmd)
 	}
 	return err
+}
+
+// patternsWith adds the rewriter's new files to a package that is given as a list of files.
+func (p *Package) patternsWith(files overlay) []string {
+	patterns := slices.Clone(p.Patterns)
+	for path := range files {
+		if p.Path == listedFiles && filepath.Dir(path) == p.Folder && !slices.Contains(patterns, path) {
+			patterns = append(patterns, path)
+		}
+	}
+	slices.Sort(patterns)
+	return patterns
 }
 
 // blame returns the go command's own words if the package does not build as it is, and otherwise owns up.

@@ -23,9 +23,6 @@ const (
 	standins  = "internal/standin"
 )
 
-// isOurs reports whether a package is one of vscheck's, which a user's harness may import.
-func isOurs(path string) bool { return strings.HasPrefix(path, ownModule+"/") }
-
 // placeOf returns the path that a folder of this module has as a standard package.
 // Being standard keeps it clear of the user's go.mod, go line, vendor folder and workspace.
 func placeOf(folder string) string {

@@ -18,6 +18,9 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
+// listedFiles is the path of the package that patterns make if they are files.
+const listedFiles = "command-line-arguments"
+
 // A Package is one that a pattern has matched.
 type Package struct {
 	Path   string
@@ -77,7 +80,7 @@ func Load(ctx context.Context, s Settings, patterns []string) ([]*Package, error
 func (b *builder) newPackage(u, main *unit, patterns []string) *Package {
 	p := &Package{Path: u.ID, Folder: u.Dir, Root: b.root(u), Patterns: []string{u.ID}, builder: b, main: main}
 	p.rewritten, p.plain = sync.OnceValues(p.buildRewritten), sync.OnceValues(p.buildPlain)
-	if u.ID == "command-line-arguments" {
+	if u.ID == listedFiles {
 		p.Patterns = nil
 		for _, file := range patterns {
 			p.Patterns = append(p.Patterns, filepath.Join(u.Dir, filepath.Base(file)))
@@ -86,7 +89,7 @@ func (b *builder) newPackage(u, main *unit, patterns []string) *Package {
 	if u.standard && main != nil {
 		p.fault = errors.New("the tests of the standard library cannot be explored")
 	} else if main == nil && len(u.Errors) > 0 {
-		p.fault = errors.New(strings.TrimPrefix(u.Errors[0].Error(), "-: "))
+		p.fault = u.Errors[0]
 	}
 	return p
 }

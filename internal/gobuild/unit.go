@@ -78,11 +78,14 @@ func closure(roots ...*unit) (all []*unit) {
 }
 
 func (u *unit) treatment() rewrite.Treatment {
-	if u.isTestMain() || u.standard && u.PkgPath == "testing" || isOurs(u.PkgPath) {
+	if u.isTestMain() || u.standard && u.PkgPath == "testing" || u.PkgPath == vsPath {
 		return rewrite.Untouched
 	}
-	return rewrite.TreatmentOf(u.PkgPath, u.standard)
+	return rewrite.TreatmentOf(u.PkgPath, u.likeStandard())
 }
+
+// likeStandard includes vscheck's own packages, which a harness imports. They are not rewritten either.
+func (u *unit) likeStandard() bool { return u.standard || strings.HasPrefix(u.PkgPath, ownModule+"/") }
 
 // language returns the version of Go that the unit is written in, or "" for the toolchain's.
 func (u *unit) language() string {
@@ -157,7 +160,8 @@ func (u *unit) findChanges() (overlay, error) {
 	return storedOverlay(key, func() (map[string][]byte, error) {
 		if treatment == rewrite.Patched {
 			defer u.b.occupy()()
-			return rewrite.Package(u.Package, u.standard)
+			files, err := rewrite.Package(u.Package, u.likeStandard())
+			return u.withOwnPaths(files), cmp.Or(err, u.unchanged())
 		}
 		checked, err := u.checked()
 		if err != nil {

@@ -21,6 +21,7 @@ type Request struct {
 	Target  Target
 	Options scheduler.Options
 	Budget  time.Duration // for a check that has no time limit
+	Workers int           // the most that vs.Jobs may have
 }
 
 // News tells that a search has begun, or else how it has ended.

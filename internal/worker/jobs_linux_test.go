@@ -57,7 +57,7 @@ func BenchmarkJobs(b *testing.B) {
 			var executions [2]int64
 			var stats crew.Stats
 			for i, size := range []int{1, runtime.NumCPU()} {
-				c := &crew.Crew{Size: size, Command: func() (*exec.Cmd, error) { return command(target) }}
+				c := &crew.Crew{Size: size, Command: func() (*exec.Cmd, error) { return command(b.Context(), target) }}
 				began, before := time.Now(), cpuTime()
 				result, err := c.Run(b.Context(), Job{Target: target, Options: scheduler.Options{Strategy: test.strategy}})
 				if err != nil || result.Verdict != scheduler.Verified {
