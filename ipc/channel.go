@@ -39,16 +39,19 @@ const (
 	timerExpiry            // written by what changes whether it can be received from
 )
 
-// channelTable is a kernel's channels, and what its threads are doing with them.
+// channelTable is a kernel's channels, and what its threads are doing with them and with the clock.
 type channelTable struct {
 	pool[Channel]
 	selections []*selection // by thread number
 	queued     []*Channel   // those with parked threads
+	watches    []clockWatch // by thread number
+	bubbles    []*bubble
+	pastSize   func() int // see [Kernel.Consult]
 }
 
 func (table *channelTable) reset() {
 	table.pool.reset()
-	table.queued = table.queued[:0]
+	table.queued, table.watches, table.bubbles = table.queued[:0], table.watches[:0], nil
 }
 
 // NewChannel returns a channel that holds these values.
@@ -139,7 +142,7 @@ func (c *Channel) noteReceive(mark any) {
 	}
 }
 
-// Close posts close(c). The error is EPIPE if it is closed already. For the name and the mark, see [Thread.Communicate].
+// Close posts close(c). The error is EPIPE if it is closed already. For the name and the marks, see [Thread.Communicate].
 func (c *Channel) Close(t *Thread, name string, mark any) {
 	t.text, t.answer = name, mark
 	t.post((*closeChannelOp)(c), "close", &c.object, 0)
@@ -187,7 +190,7 @@ func (op *closeChannelOp) offer(_ *Thread, o offer) {
 func (op *closeChannelOp) take(t *Thread, _ int) {
 	c := (*Channel)(op)
 	if c.closed {
-		t.errno = EPIPE
+		t.errno, t.answer = EPIPE, c.closer
 		return
 	}
 	c.closed, c.closer = true, t.answer

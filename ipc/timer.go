@@ -164,3 +164,51 @@ func (op *fireOp) describe(_ *Thread, alternative int, step *scheduler.Step) {
 		step.Value = "due at " + op.timer.deadline.String()
 	}
 }
+
+// CloseAt posts a [Channel.Close] that waits for a deadline, as a daemon: for ever, if another comes first.
+func (c *Channel) CloseAt(t *Thread, deadline time.Duration, name string, mark any) {
+	t.kernel.expect(deadline)
+	c.Close(t, name, mark)
+	t.daemon, t.pending = true, &timedClose{(*closeChannelOp)(c), deadline}
+}
+
+type timedClose struct {
+	*closeChannelOp
+	deadline time.Duration
+}
+
+func (op *timedClose) offer(t *Thread, o offer) {
+	switch k := t.kernel; {
+	case op.deadline == Never || op.deadline > k.clock.now && !k.config.AnyTimers:
+		o.add(0, false)
+	case op.closed:
+		o.add(0, false)
+		o.Read((*Channel)(op.closeChannelOp).open())
+	default:
+		if op.closeChannelOp.offer(t, o); op.deadline > k.clock.now {
+			o.Write(clockResource)
+		} else if k.config.AnyTimers {
+			o.Read(clockResource)
+		}
+	}
+}
+
+func (op *timedClose) take(t *Thread, alternative int) {
+	if op.deadline > t.kernel.clock.now {
+		t.kernel.clock.advance(op.deadline)
+	}
+	t.daemon = t.heirsAreDaemons
+	op.closeChannelOp.take(t, alternative)
+}
+
+func (op *timedClose) due(*Thread) time.Duration {
+	if op.closed {
+		return Never
+	}
+	return op.deadline
+}
+
+func (op *timedClose) describe(t *Thread, _ int, step *scheduler.Step) {
+	nameStep(step, t.text)
+	step.Value = "due at " + op.deadline.String()
+}

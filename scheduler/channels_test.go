@@ -101,7 +101,8 @@ func drawTimerCall(d dice) []instruction {
 	if d.IntN(3) == 0 {
 		return drawParking(d)
 	}
-	return one(d, set, set, communicate(blocks, timer), communicate(true, timer, d.channelArm()), communicate(blocks, d.channelArm(), timer),
+	deadline := d.deadline()
+	return one(d, set, set, do(func(w *worker) { w.channels[0].CloseAt(w.t, deadline, "", nil) }, "close c0 at %d", deadline), communicate(blocks, timer), communicate(true, timer, d.channelArm()), communicate(blocks, d.channelArm(), timer),
 		do(func(w *worker) { w.timer.Len(w.t, "") }, "len timer"), do(func(w *worker) { w.t.ReadClock() }, "clock"),
 		do(func(w *worker) { w.timer.AwaitTimer(w.t) }, "await timer"))
 }

@@ -26,6 +26,7 @@ type path struct {
 	saves   saves
 	shadow  shadow
 	builder Offer
+	inHand  stepInHand
 }
 
 // A move is a choice, with the alternative on offer that it belongs to.
@@ -79,6 +80,7 @@ type use struct {
 func newPath(system System) *path {
 	p := &path{system: system, tick: none}
 	p.builder.path = p
+	p.lead()
 	system.Reset()
 	p.addThread(none)
 	p.refresh(0)

@@ -41,7 +41,7 @@ func (r *recorder) step(m move) Step {
 }
 
 func (r *recorder) take(m move) *Effect {
-	effect := r.runner.take(len(r.path.steps), m.Choice)
+	effect := r.runner.take(r.path, m.Choice)
 	if last := len(r.trace.Steps) - 1; effect.Value != nil && last == len(r.path.steps) {
 		r.trace.Steps[last].Value = effect.Value.String()
 	}

@@ -6,6 +6,7 @@ func (s *search) replayPrefix() error {
 	if s.journal != nil {
 		s.journal.Retaking(p.choices)
 	}
+	p.lead()
 	from := p.saves.restore(s.system)
 	worthSaving := p.saves.advise(from, p.length())
 	for i := from; ; i++ {
@@ -22,6 +23,7 @@ func (s *search) replayPrefix() error {
 			return errStopped
 		}
 		step := &p.steps[i]
+		p.inHand.index = i
 		effect := s.system.Take(step.Choice)
 		if effect.Refusal != nil {
 			return effect.Refusal

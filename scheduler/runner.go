@@ -8,10 +8,11 @@ type runner struct {
 	journal Journal
 }
 
-func (r *runner) take(index int, c Choice) *Effect {
+func (r *runner) take(p *path, c Choice) *Effect {
 	if r.journal != nil {
-		r.journal.Taking(index, c)
+		r.journal.Taking(len(p.steps), c)
 	}
+	p.inHand.index, p.inHand.choice = p.length(), c
 	return r.system.Take(c)
 }
 

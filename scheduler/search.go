@@ -16,7 +16,7 @@ func (s *search) begin(from plan) error {
 		if !enabled {
 			return fmt.Errorf("%w: step %d cannot be taken", ErrStale, i+1)
 		}
-		effect := s.take(i, m.Choice)
+		effect := s.take(s.path, m.Choice)
 		if effect.Refusal != nil {
 			return effect.Refusal
 		}
@@ -164,7 +164,7 @@ func (s *search) step(m move) (*Effect, error) {
 	case len(s.path.clocks) >= maxClockCells:
 		return nil, fmt.Errorf("an execution is past the limit of %d for steps times threads: lower the depth", maxClockCells)
 	}
-	effect := s.take(len(s.path.steps), m.Choice)
+	effect := s.take(s.path, m.Choice)
 	return effect, effect.Refusal
 }
 

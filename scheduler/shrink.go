@@ -59,7 +59,7 @@ func (s *shrinker) try(pl plan) (*path, *Finding) {
 		if !ok {
 			continue
 		}
-		effect := s.take(len(p.steps), m.Choice)
+		effect := s.take(p, m.Choice)
 		if effect.Once {
 			s.steps = 0 // too dear to risk again
 		}

@@ -19,6 +19,7 @@ import "fmt"
 // time. Its threads are numbered from 0, in the order in which the current
 // execution created them. If it has a method Values(Finding) []Value, that is
 // asked about an assertion that the last step has failed, when it is described.
+// If it has Consult(func() int), it is given a function that tells, during Take, the size of the step's causal past.
 // If it has Doubt(*Finding) error, that may refuse the search in place of what Finish has found.
 type System interface {
 	// Reset begins a new execution, in which only thread 0 exists.

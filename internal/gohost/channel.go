@@ -10,29 +10,25 @@ import (
 	"github.com/vscheck/vscheck/ipc"
 )
 
-func init() {
-	lang.Channels = channels{}
-	beginnings = append(beginnings, boundChannels.reset)
-}
+func init() { lang.Channels = channels{} }
 
 type channels struct{}
 
 // boundChannels has the model's channel for each real channel and timer that the execution has used.
-var boundChannels channelBindings
+var boundChannels = newTable[*ipc.Channel](nil)
 
 // modelOf returns the model's channel for a real one, which is never operated on.
 func modelOf(t *ipc.Thread, c *lang.Channel) *ipc.Channel {
 	if c.Address == nil {
 		return nil
 	}
-	model := boundChannels.find(c.Address)
-	if model == nil {
+	model := boundChannels.at(c.Address)
+	if *model == nil {
 		real := reflect.ValueOf(c.Real)
 		values, closed := contentsOf(real)
-		model = t.Kernel().NewChannel(ipc.Name{Text: c.Name}, real.Cap(), values, closed)
-		boundChannels.add(c.Address, model)
+		*model = t.Kernel().NewChannel(ipc.Name{Text: c.Name}, real.Cap(), values, closed)
 	}
-	return model
+	return *model
 }
 
 // drained has what was in the real channels that are closed, and so could not be filled again.

@@ -13,9 +13,23 @@ func init() {
 	hook.Divert("time.Now", now)
 	hook.Divert("time.Since", func(t time.Time) time.Duration { return now().Sub(t) })
 	hook.Divert("time.Until", func(t time.Time) time.Duration { return t.Sub(now()) })
+	_ = time.Local.String() // reads the host's zone, which no thread may do
+	beginnings = append(beginnings, func() { ipc.Epoch = testEpoch })
 }
 
-// clockOf returns the model's time.
+var (
+	// Tests take it for granted that the time is past the dates in their code.
+	testEpoch   = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
+	bubbleEpoch = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+)
+
+// WithBubbleClock calls f with the clock of a new bubble of testing/synctest.
+func WithBubbleClock(f func()) {
+	t := ipc.Current()
+	t.ShiftClock(bubbleEpoch.Sub(ipc.Epoch)-clockOf(t), f)
+}
+
+// clockOf returns the model's time, from which deadlines are counted.
 func clockOf(t *ipc.Thread) time.Duration {
 	if now, ok := t.PeekClock(); ok {
 		return now
@@ -26,18 +40,28 @@ func clockOf(t *ipc.Thread) time.Duration {
 	return time.Duration(now)
 }
 
-func now() time.Time {
-	t := ipc.Current()
-	return timeAt(t, clockOf(t))
+// timeAt is what a thread is told for a time on the model's clock.
+func timeAt(t *ipc.Thread, clock time.Duration) time.Time {
+	return ipc.Epoch.Add(clock).Add(t.Drift()).Local()
 }
 
-func timeAt(_ *ipc.Thread, when time.Duration) time.Time { return ipc.Epoch.Add(when) }
+// readClock returns the time as the thread is told it, and as the model has it.
+func readClock() (time.Time, time.Duration) {
+	t := ipc.Current()
+	sleep(t.WatchClock())
+	clock := clockOf(t)
+	return timeAt(t, clock), clock
+}
+
+func now() time.Time {
+	reading, _ := readClock()
+	return reading
+}
 
 func sleep(d time.Duration) {
-	t := ipc.Current()
-	if d <= 0 {
-		return
+	if d > 0 {
+		t := ipc.Current()
+		t.SleepUntil(ipc.Later(clockOf(t), d))
+		t.Park()
 	}
-	t.SleepUntil(ipc.Later(clockOf(t), d))
-	t.Park()
 }

@@ -37,14 +37,14 @@ func startTimer(address unsafe.Pointer, capacity int, delay, period time.Duratio
 	t := ipc.Current()
 	deadline := ipc.Later(clockOf(t), delay)
 	model := t.Kernel().NewTimer(ipc.Name{}, capacity, deadline, period, newMark())
-	boundChannels.add(address, model)
+	*boundChannels.at(address) = model
 	return model
 }
 
 func timerChannel(address unsafe.Pointer, delay, period time.Duration) <-chan time.Time {
 	c := make(chan time.Time, timerCapacity)
 	model := startTimer(address, timerCapacity, delay, period)
-	boundChannels.add(*(*unsafe.Pointer)(unsafe.Pointer(&c)), model)
+	*boundChannels.at(*(*unsafe.Pointer)(unsafe.Pointer(&c))) = model
 	return c
 }
 
@@ -83,7 +83,7 @@ func setTimer(model *ipc.Channel, delay, period time.Duration) (running, unatten
 const foreignTimer = "a timer that was made outside the test is not modelled"
 
 func stopTimer(timer *time.Timer) bool {
-	model := boundChannels.find(unsafe.Pointer(timer))
+	model := *boundChannels.at(unsafe.Pointer(timer))
 	if model == nil {
 		if *timer == (time.Timer{C: timer.C}) {
 			panic("time: Stop called on uninitialized Timer")
@@ -95,7 +95,7 @@ func stopTimer(timer *time.Timer) bool {
 }
 
 func resetTimer(timer *time.Timer, d time.Duration) bool {
-	model := boundChannels.find(unsafe.Pointer(timer))
+	model := *boundChannels.at(unsafe.Pointer(timer))
 	if model == nil {
 		if *timer == (time.Timer{C: timer.C}) {
 			panic("time: Reset called on uninitialized Timer")
@@ -119,7 +119,7 @@ func newTicker(d time.Duration) *time.Ticker {
 }
 
 func stopTicker(ticker *time.Ticker) {
-	if model := boundChannels.find(unsafe.Pointer(ticker)); model != nil {
+	if model := *boundChannels.at(unsafe.Pointer(ticker)); model != nil {
 		setTimer(model, ipc.Never, 0)
 	} else if *ticker != (time.Ticker{C: ticker.C}) {
 		refuse(foreignTimer)
@@ -127,7 +127,7 @@ func stopTicker(ticker *time.Ticker) {
 }
 
 func resetTicker(ticker *time.Ticker, d time.Duration) {
-	switch model := boundChannels.find(unsafe.Pointer(ticker)); {
+	switch model := *boundChannels.at(unsafe.Pointer(ticker)); {
 	case d <= 0:
 		panic("non-positive interval for Ticker.Reset")
 	case model != nil:
