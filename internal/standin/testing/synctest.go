@@ -3,6 +3,7 @@ package testing
 import (
 	_ "unsafe" // for linkname
 
+	"github.com/vscheck/vscheck/internal/gohost"
 	"github.com/vscheck/vscheck/internal/hook"
 	"github.com/vscheck/vscheck/ipc"
 )
@@ -18,7 +19,7 @@ func settle() {
 	t.Park()
 }
 
-// inBubble is synctest.Test. The model's clock is already a bubble's.
+// inBubble is synctest.Test.
 func inBubble(t *T, f func(*T)) {
 	if !runBubble(t, f) {
 		t.FailNow()
@@ -34,6 +35,6 @@ func runBubble(t *T, f func(*T)) (ok bool) {
 	}
 	inner := newT(t, t.name, t.filter)
 	inner.bubble = true
-	inner.nest(f)
+	gohost.WithBubbleClock(func() { inner.nest(f) })
 	return !inner.failed
 }
