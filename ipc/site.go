@@ -28,6 +28,9 @@ func isUsers(function, file string) bool {
 			return false
 		}
 	}
+	if strings.HasPrefix(function, "golang.org/x/sys/") { // it is package syscall's twin
+		return false
+	}
 	pkg, _, _ := strings.Cut(function, ".")
 	return !strings.HasPrefix(file, standardLibrary) && pkg != "runtime" && pkg != "iter" && function != "panic" && file != "_testmain.go"
 }
