@@ -1,12 +1,14 @@
 package ipc
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/vscheck/vscheck/scheduler"
 )
 
-// Memory is a process's memory, as far as the kernel needs to see it.
+// Memory is a process's memory, as far as the kernel needs to see it. If it also has
+// a method Show(value uint64) string, that puts the values of atomic operations into words.
 type Memory interface {
 	// Peek returns the unsigned value of size bytes, as they are now.
 	Peek(address uint64, size int) uint64
@@ -150,9 +152,15 @@ func (a *Atomic) name(k *Kernel) string { return new(a.bytes()).name(k) }
 
 // format shows a value as signed, or in hexadecimal if it looks like a pointer.
 func (a *Atomic) format(value uint64) string {
+	if memory, ok := a.Space.memory.(interface{ Show(uint64) string }); ok {
+		return memory.Show(value)
+	}
 	shift := 64 - 8*a.Size
 	if signed := int64(value<<shift) >> shift; signed < 1<<40 {
 		return fmt.Sprint(signed)
 	}
 	return fmt.Sprintf("%#x", value)
 }
+
+// Plainly puts a Go value into words for a trace. It calls none of its methods, and shows no address.
+func Plainly(value any) string { return cmp.Or(formatSent(value), "{}") }

@@ -40,6 +40,14 @@ func (t *table[T]) at(address unsafe.Pointer) *T {
 	return t.add(address)
 }
 
+// find returns the entry for an address, or nil if there is none yet.
+func (t *table[T]) find(address unsafe.Pointer) *T {
+	if e := t.slots[t.slotOf(address)]; e != nil {
+		return &e.value
+	}
+	return nil
+}
+
 func (t *table[T]) slotOf(address unsafe.Pointer) int {
 	mask := len(t.slots) - 1
 	slot := int(uint64(uintptr(address))*0x9e3779b97f4a7c15>>33) & mask
