@@ -66,7 +66,7 @@ func (c *call) soundAlarm(p *Process) {
 func (t *Thread) tick() {
 	k := t.kernel
 	k.clock.advance(t.deadline())
-	k.test.pauses++
+	k.endSettling()
 	k.parkOnChannels()
 	for _, p := range k.processes.inUse() {
 		if due := p.alarm.due; due != 0 && due <= k.clock.now {

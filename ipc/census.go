@@ -6,40 +6,41 @@ import (
 	"strings"
 )
 
-// Settle posts a wait until no other thread can run. It ends before time passes.
-func (t *Thread) Settle() {
-	k := t.kernel
-	k.clock.used = true
-	pauses := k.test.pauses
-	t.syscall("settle", 0, func(c *call) (int64, Errno) {
-		if c.test.pauses == pauses {
-			c.wakes, c.blocked = c.clock.now, true
-		}
-		return 0, 0
-	})
-}
-
-// Census lists the goroutines that a leak checker should see, this one first and
-// then the others in thread order. It leaves out daemons, and tests that wait for each other.
-func (t *Thread) Census() []*Thread {
-	threads := []*Thread{t}
-	t.kernel.threads.all[0].inOrder(func(other *Thread) {
-		switch other.pending.(type) {
-		case passGateOp, *joinOp:
-		default:
-			if other != t && other.owesProgress() {
-				threads = append(threads, other)
+// Census posts a count of the goroutines that a leak checker should see, which leaves out daemons
+// and tests that wait for each other. Those that are about to end would pass for leaks, and every step
+// would conflict with the count, so it waits until no other can run. [Thread.Answer] is a []string
+// with an entry for each, this one first and then in thread order: its [Thread.Stack], if that is asked for.
+func (t *Thread) Census(stacks bool) {
+	t.kernel.Assume("goroutines are counted only when no other can run")
+	t.settle("count goroutines", func(t *Thread) operation {
+		var entries []string
+		enter := func(other *Thread) {
+			if entries = append(entries, ""); stacks {
+				entries[len(entries)-1] = other.stack(other == t)
 			}
 		}
+		enter(t)
+		t.kernel.threads.all[0].inOrder(func(other *Thread) {
+			switch other.pending.(type) {
+			case passGateOp, *joinOp:
+			default:
+				if other != t && other.owesProgress() {
+					enter(other)
+				}
+			}
+		})
+		t.answer = entries
+		return local{}
 	})
-	return threads
 }
 
-// Stack is a Go thread's stack in the form of [runtime.Stack]. It shows nothing
+// Stack is the running Go thread's stack in the form of [runtime.Stack]. It shows nothing
 // of the checker and no address, and the goroutine's number is the same in every schedule.
-func (t *Thread) Stack() string {
+func (t *Thread) Stack() string { return t.stack(true) }
+
+func (t *Thread) stack(running bool) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "goroutine %d [%s]:\n", t.goroutineNumber(), t.goroutineState())
+	fmt.Fprintf(&text, "goroutine %d [%s]:\n", t.goroutineNumber(), t.goroutineState(running))
 	b := t.body.(*goBody)
 	for _, frame := range b.frames() {
 		if !isCheckers(frame) {
@@ -55,9 +56,9 @@ func (t *Thread) Stack() string {
 
 func (t *Thread) goroutineNumber() uint32 { return t.lineage>>1 + 1 }
 
-func (t *Thread) goroutineState() string {
+func (t *Thread) goroutineState(running bool) string {
 	switch {
-	case t.pending == nil:
+	case running:
 		return "running"
 	case t.call.Op == "send" || t.call.Op == "receive":
 		return "chan " + t.call.Op

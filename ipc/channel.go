@@ -45,13 +45,12 @@ type channelTable struct {
 	selections []*selection // by thread number
 	queued     []*Channel   // those with parked threads
 	watches    []clockWatch // by thread number
-	bubbles    []*bubble
-	pastSize   func() int // see [Kernel.Consult]
+	pastSize   func() int   // see [Kernel.Consult]
 }
 
 func (table *channelTable) reset() {
 	table.pool.reset()
-	table.queued, table.watches, table.bubbles = table.queued[:0], table.watches[:0], nil
+	table.queued, table.watches = table.queued[:0], table.watches[:0]
 }
 
 // NewChannel returns a channel that holds these values.

@@ -1,7 +1,6 @@
 package ipc
 
 import (
-	"math"
 	"slices"
 	"time"
 )
@@ -37,39 +36,8 @@ func (t *Thread) clockWatch() *clockWatch {
 	return &(*watches)[t.number]
 }
 
-// A bubble is a time in which a thread, and those that it starts, have a clock of their own.
-type bubble struct {
-	thread      *Thread
-	first, last int32 // the ordinals of those children
-	shift       time.Duration
-}
-
-// ShiftClock calls f. In there the thread, and for good those that descend from
-// it there, have a clock that does not drift, and is so far ahead of the model's.
-func (t *Thread) ShiftClock(shift time.Duration, f func()) {
-	table, b := &t.kernel.channels, &bubble{t, int32(len(t.children)) + 1, math.MaxInt32, shift}
-	table.bubbles = append(table.bubbles, b)
-	defer func() { b.last = int32(len(t.children)) }()
-	f()
-}
-
-func (b *bubble) contains(t *Thread) bool {
-	if t == b.thread {
-		return b.last == math.MaxInt32
-	}
-	for t != nil && t.parent != b.thread {
-		t = t.parent
-	}
-	return t != nil && b.first <= t.ordinal && t.ordinal <= b.last
-}
-
 // Drift returns what the running thread is to add to the model's clock, for its next reading.
 func (t *Thread) Drift() time.Duration {
-	for _, b := range t.kernel.channels.bubbles {
-		if b.contains(t) {
-			return b.shift
-		}
-	}
 	w := t.clockWatch()
 	if w.steps != t.steps {
 		w.steps, w.drift = t.steps, time.Duration(t.kernel.channels.pastSize())*driftPerStep+time.Duration(t.lineage%driftOffsets)

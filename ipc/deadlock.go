@@ -20,15 +20,15 @@ func (k *Kernel) Finish() *scheduler.Finding {
 	if k.test.over {
 		return k.leaks()
 	}
-	return k.blocked(scheduler.Deadlock)
+	return k.blocked(scheduler.Deadlock, func(*Thread) bool { return true })
 }
 
-// blocked tells what each thread waits for. It returns nil if all that wait are daemons.
-func (k *Kernel) blocked(kind scheduler.Kind) *scheduler.Finding {
+// blocked tells what the chosen threads wait for. It returns nil if all that wait are daemons.
+func (k *Kernel) blocked(kind scheduler.Kind, chosen func(*Thread) bool) *scheduler.Finding {
 	finding := &scheduler.Finding{Kind: kind}
 	var clauses []string
 	k.threads.all[0].inOrder(func(t *Thread) {
-		if t.pending == nil || t.hasEnded() {
+		if t.pending == nil || t.hasEnded() || !chosen(t) {
 			return
 		}
 		wait, clause := t.explainWait(kind)

@@ -14,7 +14,8 @@ type goTest struct {
 	running    bool
 	allowLeaks bool
 	collector  collector
-	pauses     int32 // how often nothing has been enabled, and a tick has been taken
+	settles    bool // some thread has waited in a [settleOp]
+	bubbles    []bubble
 
 	capturing bool
 	captured  []byte

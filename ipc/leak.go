@@ -35,9 +35,12 @@ func (k *Kernel) hasStopped(deadline time.Duration) bool {
 	return true
 }
 
+// isLate reports whether go test would have exited by now. A timer's function that begins so late is no leak.
+func (k *Kernel) isLate() bool { return k.test.over && k.clock.now-k.test.end > grace }
+
 // excuses reports whether a failure comes too long after the test's end to count.
 func (k *Kernel) excuses(kind scheduler.Kind, site string) bool {
-	if !k.test.over || k.clock.now-k.test.end <= grace || kind != scheduler.Assertion && kind != scheduler.Crash {
+	if !k.isLate() || kind != scheduler.Assertion && kind != scheduler.Crash {
 		return false
 	}
 	k.test.lapsed = true
@@ -51,23 +54,27 @@ func (k *Kernel) leaks() *scheduler.Finding {
 		return nil
 	}
 	ticking := slices.ContainsFunc(k.threads.inUse(), func(t *Thread) bool { return t.deadline() != Never })
-	if ticking {
-		// Whatever a timer drives might yet wake any thread but one whose wait can never end.
-		for _, t := range k.threads.inUse() {
-			if t.owesProgress() && !t.isKnotted(map[*Thread]bool{}) {
-				t.assumeNoLeak()
-				t.daemon = true
-			}
+	return k.blocked(scheduler.Leak, func(t *Thread) bool {
+		if !t.daemon && t.body.Site() == "" {
+			k.Assume("no leak of the goroutines that the standard library keeps for itself")
+			return false
 		}
-	}
-	return k.blocked(scheduler.Leak)
+		// Whatever a timer drives might yet wake any thread but one whose wait can never end.
+		if !ticking || t.isKnotted(map[*Thread]bool{}) || t.waitsOnNothing() {
+			return true
+		}
+		if !t.daemon && t.deadline() == Never {
+			k.Assume(fmt.Sprintf("no leak of %s, which still waits in %s at %s while a timer runs",
+				t.plainName(), t.call.Op, baseSite(t.body.Site())))
+		}
+		return false
+	})
 }
 
-func (t *Thread) assumeNoLeak() {
-	if t.deadline() == Never {
-		t.kernel.Assume(fmt.Sprintf("no leak of %s, which still waits in %s at %s while a timer runs",
-			t.plainName(), t.call.Op, baseSite(t.body.Site())))
-	}
+// waitsOnNothing reports whether the thread is in an empty select, or uses only nil channels.
+func (t *Thread) waitsOnNothing() bool {
+	s, ok := t.pending.(*selection)
+	return ok && !slices.ContainsFunc(s.cases, func(c ChannelCase) bool { return c.Channel != nil })
 }
 
 // origin is the user's line at which a Go thread was started, or at which its function begins.

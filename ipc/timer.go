@@ -38,7 +38,7 @@ func (c *Channel) hasExpired(k *Kernel, p probe) bool {
 }
 
 func (c *Channel) canExpire(k *Kernel, p probe) bool {
-	return c.hasExpired(k, p) || k.config.AnyTimers && c.timer.deadline != Never
+	return c.hasExpired(k, p) || k.hurries() && c.timer.deadline != Never
 }
 
 // offerExpiry adds what expire writes.
@@ -108,7 +108,7 @@ func (c *Channel) SetTimer(t *Thread, delay, period time.Duration, mark any) {
 			call.write(c.expiry())
 		}
 		// Only a buffer shows whether the timer has fired just before.
-		call.hasSecond = k.config.AnyTimers && c.capacity > 0 && m.deadline != Never && m.deadline > k.clock.now
+		call.hasSecond = k.hurries() && c.capacity > 0 && m.deadline != Never && m.deadline > k.clock.now
 		if call.isSecond {
 			call.show("after it has fired")
 			call.write(clockResource)
@@ -155,6 +155,9 @@ func (op *fireOp) offer(t *Thread, o offer) {
 func (op *fireOp) take(t *Thread, _ int) {
 	(*Channel)(op).expire(t.kernel)
 	op.timer.attended, t.daemon, t.answer = false, t.heirsAreDaemons, op.timer.mark
+	if t.kernel.isLate() {
+		t.DaemonWithHeirs()
+	}
 }
 
 func (op *fireOp) due(*Thread) time.Duration { return op.timer.deadline }
@@ -179,8 +182,10 @@ type timedClose struct {
 
 func (op *timedClose) offer(t *Thread, o offer) {
 	switch k := t.kernel; {
-	case op.deadline == Never || op.deadline > k.clock.now && !k.config.AnyTimers:
-		o.add(0, false)
+	case op.deadline == Never || op.deadline > k.clock.now && !k.hurries():
+		if o.add(0, false); k.config.AnyTimers {
+			o.Read(clockResource)
+		}
 	case op.closed:
 		o.add(0, false)
 		o.Read((*Channel)(op.closeChannelOp).open())

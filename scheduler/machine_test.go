@@ -80,6 +80,7 @@ type machine struct {
 	variables  [3]uint64
 	hidden     int64
 	streamUses int64
+	subjects   [2]int64
 	queueID    int
 	setID      int
 	shared
@@ -104,7 +105,7 @@ func (m *machine) Name(address uint64) string        { return "v" + strconv.Itoa
 
 func (m *machine) boot(t *ipc.Thread) ipc.Body {
 	m.spare, m.first = append(m.spare, m.workers...), m.first[:0]
-	m.streamUses = 0
+	m.streamUses, m.subjects = 0, [2]int64{}
 	m.workers, m.steps, m.variables, m.hidden = m.workers[:0], 0, [3]uint64{}, 0
 	for i := range 2 {
 		m.mutexes[i] = m.NewMutex(ipc.Name{}, m.program.mutexKind)
@@ -190,6 +191,7 @@ type worker struct {
 	handlers  []handler // that it is inside
 
 	holdsStream  bool
+	openedGate   bool
 	unborn       *worker
 	children     int
 	spawned      *ipc.Thread

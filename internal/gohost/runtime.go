@@ -3,6 +3,7 @@ package gohost
 import (
 	"io"
 	"runtime/pprof"
+	"strings"
 
 	"github.com/vscheck/vscheck/internal/hook"
 	"github.com/vscheck/vscheck/internal/standin/runtime"
@@ -31,36 +32,32 @@ func (goRuntime) Collect()                 { ipc.Current().Kernel().Collect() }
 func (goRuntime) Finalize(function string) { ipc.Current().Kernel().Finalize(function) }
 func (goRuntime) Measure(function string)  { ipc.Current().Kernel().Measure(function) }
 
-func (goRuntime) Goroutines() int { return len(census()) }
-
-func (goRuntime) Stacks(all bool) string {
-	t := ipc.Current()
-	dump := t.Stack()
-	if all {
-		for _, other := range census()[1:] {
-			dump += "\n" + other.Stack()
-		}
+func (goRuntime) Goroutines() int {
+	if ipc.Current().IsAlone() {
+		return 1
 	}
-	return dump
+	return len(census(false))
 }
 
-// census lists the goroutines, the caller first. Those that are about to end would
-// pass for leaks, and every step would conflict with a look at them, so it waits for them.
-func census() []*ipc.Thread {
-	t := ipc.Current()
-	if !t.IsAlone() {
-		t.Kernel().Assume("goroutines are counted only when no other can run")
-		t.Settle()
-		t.Park()
+func (goRuntime) Stacks(all bool) string {
+	if t := ipc.Current(); !all || t.IsAlone() {
+		return t.Stack()
 	}
-	return t.Census()
+	return strings.Join(census(true), "\n")
+}
+
+func census(stacks bool) []string {
+	t := ipc.Current()
+	t.Census(stacks)
+	t.Park()
+	return t.Answer().([]string)
 }
 
 func countProfile(p *pprof.Profile) int {
 	if p.Name() != "goroutine" {
 		refuse("the " + p.Name() + " profile is not modelled")
 	}
-	return len(census())
+	return goRuntime{}.Goroutines()
 }
 
 func writeProfile(p *pprof.Profile, w io.Writer, debug int) error {

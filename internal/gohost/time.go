@@ -23,12 +23,6 @@ var (
 	bubbleEpoch = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 )
 
-// WithBubbleClock calls f with the clock of a new bubble of testing/synctest.
-func WithBubbleClock(f func()) {
-	t := ipc.Current()
-	t.ShiftClock(bubbleEpoch.Sub(ipc.Epoch)-clockOf(t), f)
-}
-
 // clockOf returns the model's time, from which deadlines are counted.
 func clockOf(t *ipc.Thread) time.Duration {
 	if now, ok := t.PeekClock(); ok {
@@ -42,6 +36,9 @@ func clockOf(t *ipc.Thread) time.Duration {
 
 // timeAt is what a thread is told for a time on the model's clock.
 func timeAt(t *ipc.Thread, clock time.Duration) time.Time {
+	if start, inside := t.Bubble(); inside {
+		return bubbleEpoch.Add(clock - start).Local() // with no drift
+	}
 	return ipc.Epoch.Add(clock).Add(t.Drift()).Local()
 }
 

@@ -1,0 +1,42 @@
+package scheduler_test
+
+import (
+	"hash/crc32"
+
+	"github.com/vscheck/vscheck/ipc"
+)
+
+// The families of the steps that package testing takes.
+
+func init() {
+	families = append(families,
+		family{name: "subjects", draw: drawSubjectCall},
+		family{name: "settling", draw: drawSettling})
+}
+
+func gateOf(thread string) ipc.Subject { return ipc.Subject{ID: crc32.ChecksumIEEE([]byte(thread))} }
+
+func drawSubjectCall(d dice) []instruction {
+	i, opener := d.object(), pick(d, "0.1", "0.2")
+	subject := ipc.Subject{ID: uint32(i)}
+	consult := do(func(w *worker) { w.t.Consult("consult", subject) }, "consult %d", i).then(func(w *worker) { w.last = w.subjects[i] })
+	alter := do(func(w *worker) { w.t.Alter("alter", subject) }, "alter %d", i).then(func(w *worker) { w.last = w.subjects[i]; w.subjects[i]++ })
+	open := do(func(w *worker) {
+		if w.t.Yield(); !w.openedGate {
+			w.openedGate = true
+			w.t.OpenGate("open", gateOf(w.id))
+		}
+	}, "open own gate")
+	pass := do(func(w *worker) { w.t.PassGate("pass", gateOf(opener)) }, "pass the gate of %s", opener)
+	return one(d, consult, consult, alter, alter, open, open, pass)
+}
+
+// drawSettling draws what waits until nothing can run, and what changes how time passes.
+func drawSettling(d dice) []instruction {
+	deadline := d.deadline()
+	sleep := do(func(w *worker) { w.t.SleepUntil(deadline) }, "sleep until %d", deadline)
+	settle := do(func(w *worker) { w.t.Settle() }, "settle")
+	count := do(func(w *worker) { w.t.Census(false) }, "count").then(func(w *worker) { w.last = int64(len(w.t.Answer().([]string))) })
+	enter := do(func(w *worker) { w.t.EnterBubble() }, "enter a bubble")
+	return one(d, sleep, sleep, sleep, settle, count, enter, store(0, 1), load(0))
+}
