@@ -109,19 +109,20 @@ func (plan *testPlan) choose(ctx context.Context, p *gobuild.Package) (tests []*
 }
 
 // explore is called with one of the cores held. A long search borrows those that no other test waits for.
-func (plan *testPlan) explore(ctx context.Context, t *testRun, cores crew.Cores) []worker.Answer {
-	target := t.job.Target
+func (plan *testPlan) explore(ctx context.Context, t *testRun, cores crew.Cores) (answers []worker.Answer) {
+	target, ordinary := t.job.Target, true
 	if t.harness && ctx.Err() == nil {
 		request := plan.request
 		request.Target, request.Target.Divergence = target, plan.request.Target.Divergence
-		if answers := worker.RunChecks(ctx, request, plan.run.narrow(target.Name)); answers != nil {
-			return answers
-		}
+		answers, ordinary = worker.RunChecks(ctx, request, plan.run.narrow(target.Name))
 	}
-	if ctx.Err() != nil {
-		return nil
+	if !ordinary || ctx.Err() != nil {
+		return answers
 	}
 	result, err := worker.RunSharing(ctx, t.job, cores, func(counts scheduler.Counts) { t.progress.Store(&counts) })
+	if answers != nil && result.Verdict != scheduler.Failed {
+		return answers // it has failed in the plain binary, and the search has no better account of that
+	}
 	target.Depth = cmp.Or(result.Depth, target.Depth) // a deepening search may have ended sooner
 	return []worker.Answer{{Target: target, Result: result, Err: err}}
 }

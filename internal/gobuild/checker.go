@@ -64,7 +64,11 @@ func (b *builder) overlayChecker() (overlay, error) {
 	if err != nil {
 		return nil, err
 	}
-	own, err := storedOverlay(hash("checker", b.env["GOROOT"], b.env["GOVERSION"]), func() (map[string][]byte, error) { return t.planted(b.toolchain), nil })
+	root, err := b.overlaidRoot()
+	if err != nil {
+		return nil, err
+	}
+	own, err := storedOverlay(hash("checker", root, b.env["GOVERSION"]), func() (map[string][]byte, error) { return t.planted(b.toolchain, root), nil })
 	maps.Copy(all, own)
 	return all, err
 }
@@ -81,7 +85,7 @@ func (t transplant) add(folder string) error {
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if entry.IsDir() || strings.HasSuffix(name, "_test.go") {
+		if ext := path.Ext(name); ext != ".go" && ext != ".s" || strings.HasSuffix(name, "_test.go") {
 			continue
 		}
 		data, err := embedded.Sources.ReadFile(path.Join(folder, name))
@@ -117,7 +121,10 @@ func (t transplant) redirect(name string, source []byte) ([]byte, error) {
 }
 
 // planted returns the files by their paths in GOROOT. They displace the package that was in their folder.
-func (t transplant) planted(in *toolchain) map[string][]byte {
+//
+// Go's cache takes two copies of a release for one, but keeps the whole path of a
+// file from an overlay. Naming the root in each file keeps the copies apart.
+func (t transplant) planted(in *toolchain, root string) map[string][]byte {
 	planted := map[string][]byte{}
 	for folder, files := range t.files {
 		if len(files) == 0 {
@@ -128,7 +135,7 @@ func (t transplant) planted(in *toolchain) map[string][]byte {
 			planted[old] = nil
 		}
 		for name, data := range files {
-			planted[filepath.Join(dir, name)] = data
+			planted[filepath.Join(dir, name)] = fmt.Appendf(data, "\n// %q\n", root)
 		}
 	}
 	return planted

@@ -58,13 +58,21 @@ func (o overlay) put(scratch, path string, data []byte) error {
 	return os.WriteFile(o[path], data, 0o666)
 }
 
-// relinkToolchain makes a go command that GOTOOLCHAIN has downloaded run from a link.
-func (t *toolchain) relinkToolchain(o overlay, cmd *exec.Cmd) error {
-	if _, downloaded := within(t.env["GOMODCACHE"], t.env["GOROOT"]); !downloaded {
-		return nil
+// overlaidRoot returns the GOROOT of a rewritten build. It is a link if GOTOOLCHAIN has downloaded the real one.
+func (t *toolchain) overlaidRoot() (string, error) {
+	if _, downloaded := within(t.env["GOMODCACHE"], t.env["GOROOT"]); downloaded {
+		return linkTo(t.env["GOROOT"])
 	}
-	link, err := o.relink(t.env["GOROOT"])
-	if err != nil {
+	return t.env["GOROOT"], nil
+}
+
+// relinkToolchain makes a go command run from [toolchain.overlaidRoot].
+func (t *toolchain) relinkToolchain(o overlay, cmd *exec.Cmd) error {
+	link, err := t.overlaidRoot()
+	if err != nil || link == t.env["GOROOT"] {
+		return err
+	}
+	if _, err := o.relink(t.env["GOROOT"]); err != nil {
 		return err
 	}
 	cmd.Env = append(cmd.Environ(), "GOROOT="+link, "GOTOOLCHAIN=local")

@@ -26,16 +26,16 @@ type Answer struct {
 	Err    error
 }
 
-// RunChecks runs a test in the plain binary, with a value for -test.run, and returns an
-// answer for each call of vs.Check. It returns none for a test that turns out to be an ordinary one.
-func RunChecks(ctx context.Context, request job.Request, run string) []Answer {
+// RunChecks runs a test in the plain binary, with a value for -test.run, and returns an answer for
+// each call of vs.Check. A test that comes to no search is ordinary, and has an answer only if it has failed.
+func RunChecks(ctx context.Context, request job.Request, run string) (answers []Answer, ordinary bool) {
 	request.Target.Kind, request.Target.Race = tracefile.GoTest, false
 	heard := hearing{target: request.Target}
 	err := heard.run(ctx, request, run)
 	if ctx.Err() != nil {
-		return heard.answers
+		return heard.answers, false
 	}
-	return heard.conclude(err)
+	return heard.conclude(err), heard.searches == 0 && !heard.skipped
 }
 
 // A hearing is what one run of a plain binary has told.
