@@ -65,26 +65,30 @@ func (b *goBody) checkRaces() {
 
 // judge returns the finding of a report, if that is about the body and another thread of this execution.
 func (b *goBody) judge(report raceReport) *scheduler.Finding {
-	if b.coroutine.raceID() != report.now.goroutine {
+	if !report.now.isPulled() && b.coroutine.raceID() != report.now.goroutine {
 		return nil
 	}
+	if report.before.isPulled() {
+		return b.describeRace("a sequence under iter.Pull", report)
+	}
 	for _, rival := range b.owner.bodies.inUse() {
-		if rival.coroutine != nil && rival.coroutine.raceID() == report.before.goroutine {
-			return b.describeRace(rival, report)
+		if c := rival.coroutine; c != nil && c.raceID() == report.before.goroutine {
+			f := b.describeRace(rival.thread.Name(), report)
+			f.Accesses = []scheduler.Access{rival.access(report.before), b.access(report.now)}
+			f.Accesses[0].OrEarlier = c.firstStep < c.lastStep
+			return f
 		}
 	}
 	return nil
 }
 
-func (b *goBody) describeRace(rival *goBody, report raceReport) *scheduler.Finding {
-	first, second := rival.access(report.before), b.access(report.now)
-	first.OrEarlier = rival.coroutine.firstStep < rival.coroutine.lastStep
-	message := fmt.Sprintf("nothing orders the %s and the %s", report.before.by(rival.thread), report.now.by(b.thread))
-	at := second.At
+func (b *goBody) describeRace(rival string, report raceReport) *scheduler.Finding {
+	at, _ := report.now.site()
 	if !report.now.hasUsersFrame() && report.before.hasUsersFrame() {
-		at = first.At
+		at, _ = report.before.site()
 	}
-	return &scheduler.Finding{Kind: scheduler.Race, Message: message, At: at, Thread: second.Thread, Accesses: []scheduler.Access{first, second}}
+	message := fmt.Sprintf("nothing orders the %s and the %s", report.before.by(rival), report.now.by(b.thread.Name()))
+	return &scheduler.Finding{Kind: scheduler.Race, Message: message, At: at, Thread: b.thread.id()}
 }
 
 func (b *goBody) access(a raceAccess) scheduler.Access {
@@ -93,12 +97,12 @@ func (b *goBody) access(a raceAccess) scheduler.Access {
 }
 
 // by puts an access into words.
-func (a raceAccess) by(t *Thread) string {
+func (a raceAccess) by(thread string) string {
 	site, callee := a.site()
 	if site = baseSite(site); callee != "" {
 		site += ", in " + callee
 	}
-	return fmt.Sprintf("%s by %s (%s)", a.op, t.Name(), site)
+	return fmt.Sprintf("%s by %s (%s)", a.op, thread, site)
 }
 
 // raceID returns the number that reports give to the coroutine. The only way to learn it is to race with it.
@@ -138,6 +142,11 @@ func (a raceAccess) isProgramsOwn() bool {
 func (f raceFrame) isUsers() bool { return isUsers(f.function, f.file) }
 
 func (a raceAccess) hasUsersFrame() bool { return slices.ContainsFunc(a.frames, raceFrame.isUsers) }
+
+// isPulled tells an access by the goroutine that iter.Pull lends to a thread.
+func (a raceAccess) isPulled() bool {
+	return slices.ContainsFunc(a.frames, func(f raceFrame) bool { return strings.HasPrefix(f.function, "iter.Pull") })
+}
 
 // checkersName tells whether a function is the checker's, and shortens its name.
 func checkersName(function string) (name string, ours bool) {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vscheck/vscheck/internal/hook"
 	"github.com/vscheck/vscheck/scheduler"
 )
 
@@ -15,14 +16,24 @@ import (
 func Explore(program Program, config Config, options scheduler.Options) (scheduler.Result, error) {
 	w := &watchdog{program: program, config: config, next: options.Journal}
 	options.Journal = w
-	return w.supervise(func(k *Kernel) (scheduler.Result, error) { return scheduler.Explore(k, options) })
+	return w.supervise(func(k *Kernel) (scheduler.Result, error) {
+		if hook.Racing {
+			w.rehearse(k, options)
+		}
+		return scheduler.Explore(k, options)
+	})
 }
 
 // Replay is [scheduler.Replay] in the manner of [Explore].
 func Replay(program Program, config Config, finding scheduler.Finding, options scheduler.Options) (scheduler.Result, error) {
 	w := &watchdog{program: program, config: config, next: options.Journal}
 	options.Journal = w
-	return w.supervise(func(k *Kernel) (scheduler.Result, error) { return scheduler.Replay(k, finding, options) })
+	return w.supervise(func(k *Kernel) (scheduler.Result, error) {
+		if hook.Racing && finding.Kind == scheduler.Race {
+			return replayRace(k, finding, options)
+		}
+		return scheduler.Replay(k, finding, options)
+	})
 }
 
 // Visit is [scheduler.Visit] in the manner of [Explore].

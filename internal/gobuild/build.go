@@ -128,11 +128,11 @@ func (p *Package) compileRewritten(binary string, flags []string) error {
 	}
 	maps.Copy(files, checker)
 	if b.Race {
-		pools, err := b.overlayPools()
+		changes, err := b.overlayRace(checker)
 		if err != nil {
 			return err
 		}
-		maps.Copy(files, pools)
+		maps.Copy(files, changes)
 	}
 
 	scratch, err := os.MkdirTemp(filepath.Dir(binary), "")

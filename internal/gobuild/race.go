@@ -1,11 +1,11 @@
 package gobuild
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // raceTag has the checker hand over between threads in a way that the detector does not see.
@@ -20,10 +20,10 @@ var raceFlags = []string{
 	"-gcflags=vscheck/hook/...=-race=false -l",
 	"-gcflags=vscheck/lang/...=-race=false -l",
 	"-gcflags=vscheck/standin/...=-race=false -l",
-	"-gcflags=testing=-race=false -l",
 	"-gcflags=vscheck/lang=-l -d=checkptr=0",
 	"-gcflags=vscheck/standin/sync=-l -d=checkptr=0",
 	"-gcflags=vscheck/standin/atomic=-l -d=checkptr=0",
+	"-gcflags=testing=-l -d=checkptr=0",
 }
 
 // raceEnvironment has each race reported in every execution, to a file in a folder, where the worker reads it.
@@ -33,20 +33,47 @@ func raceEnvironment(folder string) []string {
 	return []string{fmt.Sprintf(`GORACE=log_path="%s" %s`, filepath.Join(folder, "race"), options), "GOMAXPROCS=1"}
 }
 
-// overlayPools empties the real sync.Pool for good. Two goroutines that happen to draw
-// the same buffer, as in package fmt, are ordered by it, which would hide their races.
-func (t *toolchain) overlayPools() (overlay, error) {
-	path := filepath.Join(t.standard("sync"), "pool.go")
-	return storedOverlay(hash("pools", t.env["GOROOT"], t.env["GOVERSION"]), func() (map[string][]byte, error) {
-		source, err := os.ReadFile(path)
+// overlayRace returns what --race changes in the checker's overlay.
+func (t *toolchain) overlayRace(checker overlay) (overlay, error) {
+	return storedOverlay(hash("race", t.env["GOROOT"], t.env["GOVERSION"]), func() (map[string][]byte, error) {
+		pool := filepath.Join(t.standard("sync"), "pool.go")
+		source, err := os.ReadFile(pool)
 		if err != nil {
 			return nil, err
 		}
-		const put = "func (p *Pool) Put(x any) {"
-		before, after, found := strings.Cut(string(source), put)
-		if !found {
-			return nil, errors.New("this Go has no sync.Pool.Put in the form that --race needs")
+		files := map[string][]byte{}
+		if files[pool], err = withEmptyPools(source); err != nil {
+			return nil, err
 		}
-		return map[string][]byte{path: []byte(before + put + " return;" + after)}, nil
+		for path, stored := range checker {
+			if filepath.Dir(path) == t.standard("testing") && stored != "" {
+				if source, err = os.ReadFile(stored); err != nil {
+					return nil, err
+				}
+				files[path] = uninstrumentedButForLogs(source)
+			}
+		}
+		return files, nil
 	})
+}
+
+// withEmptyPools has the real sync.Pool keep nothing. Two goroutines that happen to draw
+// the same buffer, as in package fmt, are ordered by it, which would hide their races.
+func withEmptyPools(source []byte) ([]byte, error) {
+	const put = "func (p *Pool) Put(x any) {"
+	if !bytes.Contains(source, []byte(put)) {
+		return nil, errors.New("this Go has no sync.Pool.Put in the form that --race needs")
+	}
+	return bytes.Replace(source, []byte(put), []byte(put+" return;"), 1), nil
+}
+
+// uninstrumentedButForLogs hides package testing's functions from the detector, except those that format the test's values.
+func uninstrumentedButForLogs(source []byte) (marked []byte) {
+	for line := range bytes.Lines(source) {
+		if bytes.HasPrefix(line, []byte("func ")) && !bytes.Contains(line, []byte("...any)")) {
+			marked = append(marked, "//go:norace\n"...)
+		}
+		marked = append(marked, line...)
+	}
+	return marked
 }
