@@ -2,8 +2,10 @@ package gohost
 
 import (
 	"reflect"
+	"slices"
 	"time"
 	"unsafe"
+	"weak"
 
 	"github.com/vscheck/vscheck/internal/hook"
 	"github.com/vscheck/vscheck/internal/lang"
@@ -32,7 +34,30 @@ func modelOf(t *ipc.Thread, c *lang.Channel) *ipc.Channel {
 }
 
 // drained has what was in the real channels that are closed, and so could not be filled again.
-var drained = map[unsafe.Pointer][]any{}
+var drained []drainedChannel
+
+type drainedChannel struct {
+	channel weak.Pointer[byte]
+	values  []any
+}
+
+// recall notes what has been drained from a closed channel, or else returns what was before.
+func recall(channel *byte, values []any) []any {
+	if values == nil {
+		for _, d := range slices.Backward(drained) {
+			if d.channel.Value() == channel {
+				return d.values
+			}
+		}
+		return nil
+	}
+	if len(drained) == cap(drained) {
+		drained = slices.DeleteFunc(drained, func(d drainedChannel) bool { return d.channel.Value() == nil })
+		drained = slices.Grow(drained, len(drained))
+	}
+	drained = append(drained, drainedChannel{weak.Make(channel), values})
+	return values
+}
 
 // contentsOf tells what a real channel holds, and leaves that for the next execution.
 func contentsOf(real reflect.Value) (values []any, closed bool) {
@@ -46,10 +71,7 @@ func contentsOf(real reflect.Value) (values []any, closed bool) {
 		held, values = append(held, value), append(values, value.Interface())
 	}
 	if closed {
-		if values != nil {
-			drained[real.UnsafePointer()] = values
-		}
-		return drained[real.UnsafePointer()], true
+		return recall((*byte)(real.UnsafePointer()), values), true
 	}
 	for _, value := range held {
 		hook.Bypass()
@@ -119,11 +141,15 @@ func (channels) Close(c lang.Channel) {
 		var none chan struct{}
 		close(none)
 	}
-	hook.Write(c.Address)
-	modelOf(t, &c).Close(t, c.Name, newMark())
+	mark := newMark()
+	modelOf(t, &c).Close(t, c.Name, mark)
 	t.Park()
 	if _, errno := t.Result(); errno != 0 {
 		close(closedChannel())
+	}
+	if hook.Racing {
+		hook.Write(c.Address) // only a close that succeeds races with a send
+		hook.Release(unsafe.Pointer(mark.(*int64)))
 	}
 }
 

@@ -280,7 +280,7 @@ func expiring(parent context.Context, deadline time.Time, clock, delay time.Dura
 		c.canceller = t
 		c.finish(context.DeadlineExceeded, cause)
 		c.leaveParent()
-	})
+	}).Daemon()
 	return c.published()
 }
 

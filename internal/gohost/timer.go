@@ -68,7 +68,7 @@ func attend(model *ipc.Channel, f func()) {
 		t.Park()
 		followMark(t.Answer())
 		f()
-	})
+	}).Daemon()
 }
 
 // setTimer stops or resets a timer, and reports whether it was running, and whether it needs a goroutine.
