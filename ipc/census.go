@@ -43,6 +43,9 @@ func (t *Thread) stack(running bool) string {
 	fmt.Fprintf(&text, "goroutine %d [%s]:\n", t.goroutineNumber(), t.goroutineState(running))
 	b := t.body.(*goBody)
 	for _, frame := range b.frames() {
+		if frame.Function == "runtime.gopanic" {
+			frame.Function = "panic"
+		}
 		if !isCheckers(frame) {
 			fmt.Fprintf(&text, "%s()\n\t%s:%d +0x0\n", frame.Function, frame.File, frame.Line)
 		}
@@ -68,8 +71,7 @@ func (t *Thread) goroutineState(running bool) string {
 
 // isCheckers reports whether a frame is neither the user's nor one of the standard library that Go would show.
 func isCheckers(frame runtime.Frame) bool {
-	return strings.HasPrefix(frame.Function, "runtime.") && frame.Function != "runtime.gopanic" ||
-		strings.HasPrefix(frame.Function, "iter.") ||
+	return strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "iter.") || strings.HasPrefix(frame.Function, "testing.") ||
 		strings.HasPrefix(frame.Function, module+"/") && !isUsers(frame.Function, frame.File)
 }
 

@@ -13,15 +13,17 @@ type collector struct {
 	asked     bool   // a collection has been asked for
 	finalizer string // the function that has left something for one to do
 	measure   string // the function that has given figures of the heap
+	kept      []any  // from the real collector
 }
 
 // Collect tells that a thread has asked for a collection.
 func (k *Kernel) Collect() { k.test.collector.asked = true }
 
-// Finalize tells that a thread has called a function whose effect would come with a collection.
-func (k *Kernel) Finalize(function string) {
-	k.test.collector.finalizer = function
-	k.Assume("no garbage is collected, so no finalizer runs")
+// Finalize tells that a thread has called a function whose effect would come with the collection of an object.
+func (k *Kernel) Finalize(function string, object any) {
+	c := &k.test.collector
+	c.finalizer, c.kept = function, append(c.kept, object)
+	k.Assume("no garbage is collected: no finalizer runs, and no weak pointer becomes nil")
 }
 
 // Measure tells that a thread has called a function whose figures of the heap are not true.

@@ -1,9 +1,11 @@
 package ipc
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/vscheck/vscheck/scheduler"
@@ -135,19 +137,26 @@ func (passGateOp) offer(t *Thread, o offer) {
 // FailAt is [Thread.Fail] at a given "path:line".
 func (t *Thread) FailAt(kind scheduler.Kind, message, site string) { t.failAt(kind, message, site) }
 
-// UserSite returns the innermost of the user's lines in a stack from [runtime.Callers] that is not in a
-// helper. If all are, it is the outermost.
-func UserSite(stack []uintptr, isHelper func(function string) bool) (site string) {
+// UserSite returns the innermost of the user's lines in a stack from [runtime.Callers] that is neither in
+// a helper nor in a module that has been downloaded. Failing that, it makes do with the latter, and then the outermost helper.
+func UserSite(stack []uintptr, isHelper func(function string) bool) string {
+	var downloaded, helper string
 	frames := runtime.CallersFrames(stack)
 	for more := len(stack) > 0; more; {
 		var frame runtime.Frame
-		if frame, more = frames.Next(); isUsers(frame.Function, frame.File) {
-			if site = fmt.Sprintf("%s:%d", frame.File, frame.Line); !isHelper(frame.Function) {
-				break
-			}
+		if frame, more = frames.Next(); !isUsers(frame.Function, frame.File) {
+			continue
+		}
+		switch site := fmt.Sprintf("%s:%d", frame.File, frame.Line); {
+		case isHelper(frame.Function):
+			helper = site
+		case strings.Contains(site, "@v") && !strings.HasSuffix(frame.File, "_test.go"):
+			downloaded = cmp.Or(downloaded, site)
+		default:
+			return site
 		}
 	}
-	return site
+	return cmp.Or(downloaded, helper)
 }
 
 // FunctionSite returns the line at which a function begins, if it is the user's.

@@ -212,7 +212,7 @@ func (k *Kernel) Describe(c scheduler.Choice) scheduler.Step {
 	step := scheduler.Step{Op: t.call.Op, Object: k.objectName(t.call.Object), At: t.body.Site()}
 	step.Callers = t.callers()
 	if c.Alternative == scheduler.Tick {
-		step.Op, step.Object, step.Value = "time passes", "", "until "+t.deadline().String()
+		t.describeTick(&step)
 	} else if instead := t.signalStep(int(c.Alternative)); instead != nil {
 		instead.describe(t, 0, &step)
 	} else if op, ok := t.pending.(describer); ok {

@@ -17,7 +17,10 @@ const (
 	grace     = time.Second
 )
 
-var assumeLastTicks = fmt.Sprintf("time passes only %d times after the test has ended", lastTicks)
+var (
+	assumeLastTicks = fmt.Sprintf("time passes only %d times after the test has ended", lastTicks)
+	assumeExit      = fmt.Sprintf("the process exits within %v of the test's end", grace)
+)
 
 // hasStopped reports whether time stands still before a deadline, because the test is over.
 func (k *Kernel) hasStopped(deadline time.Duration) bool {
@@ -26,7 +29,7 @@ func (k *Kernel) hasStopped(deadline time.Duration) bool {
 		return false
 	case k.test.lapsed:
 	case deadline-k.test.end > grace && (k.test.allowLeaks || !slices.ContainsFunc(k.threads.inUse(), (*Thread).owesProgress)):
-		// Nothing that happens from here on could be a finding.
+		k.Assume(assumeExit) // nothing that happens from here on could be a finding
 	case k.clock.ticks-k.test.ticks < lastTicks:
 		return false
 	default:
@@ -44,7 +47,7 @@ func (k *Kernel) excuses(kind scheduler.Kind, site string) bool {
 		return false
 	}
 	k.test.lapsed = true
-	k.Assume(fmt.Sprintf("the process exits within %v of the test's end: after that, %s would fail", grace, baseSite(site)))
+	k.Assume(fmt.Sprintf("%s, before %s would fail; no leak check", assumeExit, baseSite(site)))
 	return true
 }
 

@@ -44,6 +44,13 @@ func (k *Kernel) endSettling() {
 	})
 }
 
+func (t *Thread) describeTick(step *scheduler.Step) {
+	step.Op, step.Object, step.Value = "time passes", "", "until "+t.deadline().String()
+	if _, settles := t.pending.(settleOp); settles {
+		step.Op, step.Value = "all have settled", ""
+	}
+}
+
 // A bubble is a call of synctest.Test: a thread while it is inside, and the threads that descend from it then.
 type bubble struct {
 	root   *Thread

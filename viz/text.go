@@ -62,7 +62,7 @@ func Finding(w io.Writer, f scheduler.Finding, options TextOptions) {
 	fmt.Fprintln(w, options.paint(emphasis, cause(f)))
 	if _, rest, _ := strings.Cut(f.Message, "\n"); len(waitCycle(f.Waits)) == 0 {
 		for line := range strings.Lines(rest) {
-			fmt.Fprintln(w, "  "+quotedLine(line))
+			fmt.Fprintln(w, "  "+quotedLine(strings.ReplaceAll(line, "\t", "    ")))
 		}
 	}
 	writeClues(w, clues(f), options)

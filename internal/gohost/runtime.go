@@ -28,9 +28,12 @@ func init() {
 
 type goRuntime struct{ threads }
 
-func (goRuntime) Collect()                 { ipc.Current().Kernel().Collect() }
-func (goRuntime) Finalize(function string) { ipc.Current().Kernel().Finalize(function) }
-func (goRuntime) Measure(function string)  { ipc.Current().Kernel().Measure(function) }
+func (goRuntime) Collect()                { ipc.Current().Kernel().Collect() }
+func (goRuntime) Measure(function string) { ipc.Current().Kernel().Measure(function) }
+
+func (goRuntime) Finalize(function string, object any) {
+	ipc.Current().Kernel().Finalize(function, object)
+}
 
 func (goRuntime) Goroutines() int {
 	if ipc.Current().IsAlone() {

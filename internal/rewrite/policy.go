@@ -69,7 +69,9 @@ var standIns = map[string][]string{
 		"AddCleanup", "GC", "GOMAXPROCS", "Gosched", "LockOSThread", "NumCPU", "NumGoroutine",
 		"ReadMemStats", "SetDefaultGOMAXPROCS", "SetFinalizer", "Stack", "UnlockOSThread",
 	},
-	"time": {"Sleep"},
+	"syscall": {"Exit"},
+	"time":    {"Sleep"},
+	"weak":    {"Make"},
 }
 
 // TreatmentOf tells what is done to the package with this import path.

@@ -18,7 +18,7 @@ var Model interface {
 	Stacks(all bool) string
 	// Collect and Finalize tell that the thread has asked for a collection, or left something for one to do.
 	Collect()
-	Finalize(function string)
+	Finalize(function string, object any)
 	// Measure tells that the thread has been given figures that mean nothing.
 	Measure(function string)
 }
@@ -90,15 +90,15 @@ func GC() {
 	}
 }
 
-func SetFinalizer(_, finalizer any) {
+func SetFinalizer(object, finalizer any) {
 	if finalizer != nil && hook.Active() {
-		Model.Finalize("runtime.SetFinalizer")
+		Model.Finalize("runtime.SetFinalizer", object)
 	}
 }
 
-func AddCleanup[T, S any](*T, func(S), S) runtime.Cleanup {
+func AddCleanup[T, S any](object *T, _ func(S), _ S) runtime.Cleanup {
 	if hook.Active() {
-		Model.Finalize("runtime.AddCleanup")
+		Model.Finalize("runtime.AddCleanup", object)
 	}
 	return runtime.Cleanup{}
 }

@@ -100,7 +100,7 @@ func (c *common) SkipNow() {
 
 // fail stops the thread with a finding, unless the test is not judged.
 func (c *common) fail(text string) {
-	text = strings.TrimSpace(text)
+	text = untabulate(strings.TrimSpace(text))
 	switch {
 	case !c.judged:
 		if text != "" {
