@@ -32,7 +32,7 @@ func Program(main func()) ipc.Program {
 // beginnings are called by the first thread as an execution begins, before anything else.
 var beginnings []func()
 
-// restarting is the first thread, while it initialises packages.
+// restarting is the first thread, while it initialises packages or is in [SetUp].
 var restarting *ipc.Thread
 
 // refuse ends the search without a verdict. It does not return.

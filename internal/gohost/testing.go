@@ -6,10 +6,18 @@ import (
 	"time"
 
 	"github.com/vscheck/vscheck/internal/hook"
+	"github.com/vscheck/vscheck/ipc"
 )
 
 // Exit is os.Exit for a thread. Package testing, which knows when that is right, sets it.
 var Exit func(status int)
+
+// SetUp tells whether the caller is outside the test from now on, as TestMain is. What it starts there is no leak.
+func SetUp(outside bool) {
+	if restarting = nil; outside {
+		restarting = ipc.Current()
+	}
+}
 
 func init() {
 	hook.Divert("os.Exit", func(status int) { Exit(status) })

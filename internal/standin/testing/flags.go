@@ -4,6 +4,7 @@ import (
 	"flag"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/internal/lang"
@@ -13,12 +14,13 @@ import (
 var (
 	target         job.Target
 	short, verbose bool
+	timeout        time.Duration
 )
 
 func Short() bool   { return short }
 func Verbose() bool { return verbose }
 
-// Init declares the flags that go test gives a binary. Only test.short and test.v have an effect.
+// Init declares the flags that go test gives a binary. Most are only there to be looked up.
 func Init() {
 	if flag.Lookup("test.v") != nil {
 		return
@@ -27,7 +29,7 @@ func Init() {
 	flag.BoolVar(&verbose, "test.v", false, "verbose")
 	flag.String("test.run", target.Run, "run only the tests that match")
 	flag.String("test.skip", target.Skip, "leave out the tests that match")
-	flag.Duration("test.timeout", 0, ignored)
+	flag.DurationVar(&timeout, "test.timeout", defaultTimeout, "what T.Deadline tells")
 	flag.Uint("test.count", 1, ignored)
 	flag.Int("test.parallel", runtime.NumCPU(), ignored)
 	for name := range strings.FieldsSeq("artifacts benchmem failfast fullpath paniconexit0") {
@@ -38,7 +40,10 @@ func Init() {
 	}
 }
 
-const ignored = "has no effect under vscheck"
+const (
+	ignored        = "has no effect under vscheck"
+	defaultTimeout = 10 * time.Minute
+)
 
 // adoptFlags declares and parses the flags now, and again whenever package flag
 // starts afresh. So an execution that does not use that package pays nothing.
@@ -51,7 +56,7 @@ func adoptFlags(t job.Target) error {
 
 func prepareFlags() error {
 	Init()
-	short, verbose = target.Short, false
+	short, verbose, timeout = target.Short, false, defaultTimeout
 	if VscheckMain != nil && len(target.Args) > 0 {
 		return nil // TestMain may have more to declare
 	}

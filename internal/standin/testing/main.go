@@ -58,7 +58,9 @@ func (m *M) Run() (code int) {
 	if m.chosen != nil {
 		parseFlags()
 		current.started, current.ended = true, false
+		gohost.SetUp(false)
 		newT(nil, m.chosen.Name, &m.filter).nest(m.chosen.F)
+		gohost.SetUp(true)
 		current.ended = true
 		return 0
 	}
@@ -105,6 +107,7 @@ func (m *M) execute() {
 		newT(nil, m.chosen.Name, &m.filter).run(m.chosen.F)
 		return
 	}
+	gohost.SetUp(true)
 	VscheckMain(m)
 	noteUnrun()
 }
@@ -115,17 +118,21 @@ func noteUnrun() {
 	}
 }
 
-// exit is os.Exit. Only TestMain may call it, and goroutines run on to show their leaks.
+// exit is os.Exit. Only TestMain may call it, and then goroutines run on to show their leaks.
 func exit(status int) {
 	t := ipc.Current()
 	switch {
-	case t != current.main || current.started && !current.ended:
-		fail(scheduler.Assertion, fmt.Sprintf("os.Exit(%d) was called during the test", status), callers())
+	case current.started && !current.ended:
+		fail(scheduler.Assertion, fmt.Sprintf("the test calls os.Exit(%d)", status), callers())
 	case status != 0:
 		fail(scheduler.Assertion, fmt.Sprintf("TestMain exits with status %d", status), callers())
 	}
-	noteUnrun()
-	t.EndTest()
+	if noteUnrun(); t == current.main {
+		t.EndTest()
+	} else {
+		t.Kernel().Assume("no leak check: a goroutine of TestMain's ends the process")
+		t.Exit(0)
+	}
 	t.Park()
 }
 

@@ -184,8 +184,16 @@ func (t *T) Parallel() {
 	hook.Acquire(unsafe.Pointer(&t.parent.waiting))
 }
 
-// Deadline reports none: the budget of a search is not on the model's clock.
-func (t *T) Deadline() (deadline time.Time, ok bool) { return time.Time{}, false }
+// Deadline is that of -test.timeout, on the model's clock. Where any timer may fire at once, a test had better set none for it.
+func (t *T) Deadline() (deadline time.Time, ok bool) {
+	if t.bubble {
+		panic("testing: t.Deadline called inside synctest bubble")
+	}
+	if timeout <= 0 {
+		return time.Time{}, false
+	}
+	return ipc.Epoch.Add(timeout).Local(), !target.AnyTimers
+}
 
 func (t *T) Setenv(key, value string) {
 	checkParallel(t)

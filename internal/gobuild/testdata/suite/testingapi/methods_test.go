@@ -257,6 +257,13 @@ func TestFlagsAndArgumentsStartAfresh(t *testing.T) {
 	n.Add(1)
 }
 
+// want: verified
+func TestDeadline(t *testing.T) {
+	if deadline, ok := t.Deadline(); ok && time.Until(deadline) < time.Second {
+		t.Error(deadline)
+	}
+}
+
 // want: refused testing.AllocsPerRun
 func TestAllocations(t *testing.T) { testing.AllocsPerRun(1, func() {}) }
 

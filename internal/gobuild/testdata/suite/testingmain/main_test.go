@@ -19,6 +19,7 @@ func TestMain(m *testing.M) {
 		for range requests {
 		}
 	}()
+	go func() { <-make(chan int) }() // is never stopped, and no leak
 	code := m.Run()
 	close(requests)
 	os.Exit(max(code, status))
