@@ -25,11 +25,11 @@ type Result = scheduler.Result
 // caller. An error means that there is no verdict: the harness is not
 // deterministic, or needs something that the model lacks.
 func Explore(harness func(), options ...Option) (Result, error) {
+	defer announce()()
 	s := newSettings(options)
 	if s.workers != 0 {
 		return Result{}, errors.New("vs.Jobs needs vs.Check: a worker finds its harness by the name of a test")
 	}
-	defer announce()()
 	return s.learn(func() (Result, error) { return ipc.Explore(ipc.Func(harness), s.kernel, s.search) })
 }
 

@@ -116,12 +116,13 @@ func (f *runFlags) aim(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if !target.IsC() && (f.race || f.races == "report" || target.ExploreRaces) {
-		return fmt.Errorf("%s is Go: this vscheck has no check for data races in Go", target.Name)
+		return fmt.Errorf("%s is Go: there is no check for data races in Go, except in the ordinary tests of vscheck test", target.Name)
 	}
 	return nil
 }
 
-func (f *runFlags) run(cmd *cobra.Command, args []string) error {
+// validateSearch also checks the files that a search writes.
+func (f *runFlags) validateSearch(cmd *cobra.Command) error {
 	if err := f.validate(); err != nil {
 		return err
 	}
@@ -129,9 +130,14 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		return errors.New("--checkpoint needs the name of a file")
 	}
 	if f.job.Options.Review = cmd.Flags().Changed("report"); f.job.Options.Review {
-		if err := checkReport(f.page); err != nil {
-			return err
-		}
+		return checkReport(f.page)
+	}
+	return nil
+}
+
+func (f *runFlags) run(cmd *cobra.Command, args []string) error {
+	if err := f.validateSearch(cmd); err != nil {
+		return err
 	}
 	if err := f.aim(cmd, args); err != nil {
 		return err

@@ -18,16 +18,20 @@ import (
 // defaultBudget is the time for each test, so that ./... ends.
 const defaultBudget = 10 * time.Second
 
+var errOneSearch = errors.New("--checkpoint saves one search: name one package, and with --run one test that does not call vs.Check")
+
 type testFlags struct {
 	runFlags
 	verbose bool
 }
 
-// notForTests has the flags of run that test refuses, with the reasons.
+// notForTests has the flags of run and of go test that test refuses, with the reasons.
 var notForTests = [][2]string{
 	{"include", "it is for C programs"},
 	{"wrap", "it is for C programs"},
-	{"checkpoint", "only the search of vscheck run can be saved"},
+	{"count", "a test runs once for each schedule, and no result is cached"},
+	{"timeout", "each test has its own --time-limit"},
+	{"parallel", "parallel subtests are interleaved in every way, and -j sets the number of processes"},
 }
 
 func newTestCommand() *cobra.Command {
@@ -66,6 +70,9 @@ if one is incomplete; or else 0.`,
 	f.job.Options.TimeLimit, flags.Lookup("time-limit").DefValue = defaultBudget, defaultBudget.String()
 	f.out, flags.Lookup("out").DefValue = tracefile.TestFolder(), tracefile.TestFolder()
 	for _, refused := range notForTests {
+		if flags.Lookup(refused[0]) == nil {
+			flags.String(refused[0], "", "")
+		}
 		flags.Lookup(refused[0]).Hidden = true
 	}
 	return cmd
@@ -83,7 +90,7 @@ func withGoSpelling(args []string) []string {
 		case arg == "--" || arg == "-args":
 			args[i] = "--"
 			return args
-		case name == "-v" || name == "-j" || name == "-h":
+		case name == "-" || name == "-v" || name == "-j" || name == "-h":
 		case strings.HasPrefix(name, "-") && strings.Trim(name[1:], "abcdefghijklmnopqrstuvwxyz-") == "" && !strings.HasPrefix(name, "--"):
 			args[i] = "-" + arg
 		}
@@ -112,6 +119,8 @@ func (f *testFlags) test(cmd *cobra.Command, patterns []string) error {
 		return err
 	} else if len(packages) == 0 {
 		return fmt.Errorf("no package matches %s", strings.Join(patterns, " "))
+	} else if len(packages) > 1 && f.job.Checkpoint != "" {
+		return errOneSearch
 	}
 	plan := &testPlan{job: f.job, request: f.request(cmd), run: run, skip: skip}
 	printer := &testPrinter{testFlags: f, cmd: cmd}
@@ -125,18 +134,13 @@ func (f *testFlags) prepare(cmd *cobra.Command) error {
 			return fmt.Errorf("vscheck test has no --%s: %s", refused[0], refused[1])
 		}
 	}
-	if err := f.validate(); err != nil {
+	if err := f.validateSearch(cmd); err != nil {
 		return err
 	}
 	if f.races == "explore" {
 		return errors.New("--races explore is for C programs: in Go a race can only be reported")
 	}
 	target, options := &f.job.Target, &f.job.Options
-	if options.Review = cmd.Flags().Changed("report"); options.Review {
-		if err := checkReport(f.page); err != nil {
-			return err
-		}
-	}
 	options.KeepBudget = !cmd.Flags().Changed("time-limit")
 	target.Kind, target.Depth, target.AnyTimers = tracefile.GoRewritten, options.Depth, f.timers == "any"
 	target.Race, target.NoRaces = f.race || f.races == "report", f.races == "off"

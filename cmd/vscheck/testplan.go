@@ -105,6 +105,9 @@ func (plan *testPlan) choose(ctx context.Context, p *gobuild.Package) (tests []*
 			tests = append(tests, &testRun{job: j, harness: slices.Contains(harnesses, j.Target.Name), done: make(chan struct{})})
 		}
 	}
+	if j.Checkpoint != "" && (len(tests) > 1 || anyHarness) {
+		return nil, errOneSearch
+	}
 	return tests, nil
 }
 

@@ -112,7 +112,8 @@ func (p *Package) binaryKey(rewritten bool, flags []string) (string, error) {
 		}
 		parts = append(parts, build)
 	}
-	return hash(parts...), nil
+	// Each edit makes another version.
+	return hash(p.Folder, fmt.Sprint(rewritten, b.listFlags(), flags)) + "-" + hash(parts...), nil
 }
 
 func (p *Package) compileRewritten(binary string, flags []string) error {

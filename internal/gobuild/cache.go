@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 )
 
 // A shelf is a folder of the cache. Each entry on it is a folder, named by a hash of all that it depends on.
+// Names that are the same up to a dash are versions of one thing, of which only the latest is kept for long.
 type shelf struct {
 	name string
 	keep time.Duration // after an entry's last use
@@ -25,7 +27,7 @@ var (
 	typesShelf   = shelf{"types", 5 * day}
 	sourcesShelf = shelf{"sources", 5 * day}
 	linksShelf   = shelf{"links", 30 * day} // saved traces may name files through them
-	testsShelf   = shelf{"tests", day / 4}  // each edit leaves a binary behind
+	testsShelf   = shelf{"tests", 5 * day}
 )
 
 // grain is how exactly the time of an entry's last use is kept, and how often a shelf is pruned.
@@ -85,11 +87,22 @@ func (s shelf) prune(root string) {
 		return
 	}
 	entries, _ := os.ReadDir(root)
+	used, latest := map[string]time.Time{}, map[string]time.Time{}
 	for _, entry := range entries {
-		// The rename keeps another run from finding half an entry.
-		dir, doomed := filepath.Join(root, entry.Name()), filepath.Join(root, "old-"+hash(entry.Name()))
-		if info, err := os.Stat(dir); err == nil && time.Since(info.ModTime()) > s.keep && os.Rename(dir, doomed) == nil {
-			_ = os.RemoveAll(doomed)
+		if info, err := entry.Info(); err == nil {
+			thing, _, _ := strings.Cut(entry.Name(), "-")
+			if used[entry.Name()] = info.ModTime(); info.ModTime().After(latest[thing]) {
+				latest[thing] = info.ModTime()
+			}
+		}
+	}
+	for name, last := range used {
+		thing, _, _ := strings.Cut(name, "-")
+		if age := time.Since(last); age > s.keep || age > 3*grain && last.Before(latest[thing]) {
+			// The rename keeps another run from finding half an entry.
+			if doomed := filepath.Join(root, "tmp-"+hash(name)); os.Rename(filepath.Join(root, name), doomed) == nil {
+				_ = os.RemoveAll(doomed)
+			}
 		}
 	}
 }

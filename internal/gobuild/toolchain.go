@@ -88,7 +88,7 @@ func (t *toolchain) listFlags() []string {
 
 // compile returns the command that builds one package's tests.
 func (t *toolchain) compile(ctx context.Context, binary string, flags, patterns []string) *exec.Cmd {
-	args := append([]string{"test", "-c", "-o", binary, "-vet=off", "-buildvcs=false", "-json=false"}, t.listFlags()...)
+	args := append([]string{"test", "-c", "-o", binary, "-vet=off", "-buildvcs=false", "-json=false", "-pgo=off"}, t.listFlags()...)
 	return t.command(ctx, append(append(args, flags...), patterns...)...)
 }
 

@@ -42,6 +42,10 @@ func RunSharing(ctx context.Context, job Job, cores crew.Cores, progress func(sc
 func runOnce(ctx context.Context, job Job, cores crew.Cores, progress func(scheduler.Counts)) (scheduler.Result, error) {
 	c := &crew.Crew{Size: job.Workers, Cores: cores, Command: func() (*exec.Cmd, error) { return command(ctx, job.Target) }, Progress: progress}
 	if job.Target.IsTest() {
+		// The time limit is not for the build.
+		if _, err := binaryOf(ctx, job.Target); err != nil {
+			return scheduler.Result{}, err
+		}
 		c.Absent = testIsGone(job.Target)
 	}
 	if job.Checkpoint != "" {
@@ -95,7 +99,7 @@ func traitsOf(ctx context.Context, job Job) ([]checkpoint.Trait, error) {
 	if len(t.Args) > 0 {
 		args = fmt.Sprintf("%q", t.Args)
 	}
-	return []checkpoint.Trait{
+	traits := []checkpoint.Trait{
 		{Name: "build of vscheck", Value: build},
 		{Name: "target", Value: t.Name},
 		{Name: "-D", Value: strings.Join(t.Defines, " ")},
@@ -112,7 +116,15 @@ func traitsOf(ctx context.Context, job Job) ([]checkpoint.Trait, error) {
 		{Name: "--keep-going", Value: strconv.FormatBool(o.KeepGoing)},
 		{Name: "--outcomes", Value: strconv.FormatBool(o.Outcomes)},
 		{Name: "--report", Value: strconv.FormatBool(o.Review)},
-	}, nil
+	}
+	if t.Kind == tracefile.GoRewritten {
+		traits[0].Name = "build of the test"
+		traits = append(traits,
+			checkpoint.Trait{Name: "--run", Value: t.Run}, checkpoint.Trait{Name: "--skip", Value: t.Skip},
+			checkpoint.Trait{Name: "--short", Value: strconv.FormatBool(t.Short)},
+			checkpoint.Trait{Name: "--allow-leaks", Value: strconv.FormatBool(t.AllowLeaks)})
+	}
+	return traits, nil
 }
 
 func digestOfWorker(ctx context.Context, target tracefile.Target) (string, error) {
