@@ -37,6 +37,18 @@ func drawSettling(d dice) []instruction {
 	sleep := do(func(w *worker) { w.t.SleepUntil(deadline) }, "sleep until %d", deadline)
 	settle := do(func(w *worker) { w.t.Settle() }, "settle")
 	count := do(func(w *worker) { w.t.Census(false) }, "count").then(func(w *worker) { w.last = int64(len(w.t.Answer().([]string))) })
-	enter := do(func(w *worker) { w.t.EnterBubble() }, "enter a bubble")
-	return one(d, sleep, sleep, sleep, settle, count, enter, store(0, 1), load(0))
+	bubble := do(func(w *worker) {
+		switch _, inside := w.t.Bubble(); {
+		case w.hasBubble:
+			w.hasBubble = false
+			w.t.LeaveBubble()
+		case inside:
+			w.t.Yield()
+		default:
+			w.hasBubble = true
+			w.t.EnterBubble()
+		}
+	}, "enter or leave a bubble")
+	end := do(func(w *worker) { w.t.EndTest() }, "end the test")
+	return one(d, sleep, sleep, sleep, settle, count, bubble, bubble, bubble, end, store(0, 1), load(0))
 }

@@ -192,6 +192,7 @@ type worker struct {
 
 	holdsStream  bool
 	openedGate   bool
+	hasBubble    bool
 	unborn       *worker
 	children     int
 	spawned      *ipc.Thread

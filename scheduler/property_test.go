@@ -116,6 +116,11 @@ func compareSearch(p program, strategy string, depth, budget int, merge bool,
 		if f.Kind == scheduler.Monitor && f.Thread == "" {
 			f.Kind = scheduler.Deadlock // both are judged where nothing is enabled
 		}
+		if f.Kind == scheduler.Leak && len(f.Waits) > 0 {
+			f.Kind = scheduler.Deadlock
+		} else if f.Kind == scheduler.Leak {
+			f.Kind = scheduler.Assertion // the end of a bubble
+		}
 		kinds[f.Kind] = true
 		if f.Steps <= depth && (f.Kind == scheduler.Deadlock && !want.deadlock || f.Kind != scheduler.Deadlock && !want.failure) {
 			return true, fmt.Errorf("the finding %q is not reachable", f.Message)

@@ -264,6 +264,21 @@ func TestDeadline(t *testing.T) {
 	}
 }
 
+// want --short --run ^TestChosenSubtests$/(a|b)/[x/] --skip Nothing|Chosen/b -- -size=5: verified
+func TestChosenSubtests(t *testing.T) {
+	ran := ""
+	for _, outer := range []string{"a", "b", "c"} {
+		t.Run(outer, func(t *testing.T) {
+			for _, inner := range []string{"x", "y"} {
+				t.Run(inner, func(*testing.T) { ran += outer + inner })
+			}
+		})
+	}
+	if ran != "ax" || *size != 5 || !testing.Short() {
+		t.Error(ran, *size, testing.Short())
+	}
+}
+
 // want: refused testing.AllocsPerRun
 func TestAllocations(t *testing.T) { testing.AllocsPerRun(1, func() {}) }
 

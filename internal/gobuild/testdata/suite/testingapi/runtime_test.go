@@ -9,6 +9,7 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+	"weak"
 )
 
 // want: verified model-only
@@ -63,6 +64,14 @@ func TestWaitForCollector(t *testing.T) {
 	runtime.AddCleanup(new([32]byte), func(c chan bool) { close(c) }, collected)
 	runtime.GC()
 	<-collected
+}
+
+// want: refused weak.Make
+func TestWeakPointer(t *testing.T) {
+	pointer := weak.Make(new([32]byte))
+	if runtime.GC(); pointer.Value() != nil {
+		t.Error("it is still there")
+	}
 }
 
 // want: verified
