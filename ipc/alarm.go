@@ -65,7 +65,9 @@ func (c *call) soundAlarm(p *Process) {
 // tick lets idle time pass, up to the thread's deadline.
 func (t *Thread) tick() {
 	k := t.kernel
-	k.clock.advance(t.deadline())
+	deadline := t.deadline()
+	k.timeWait(deadline)
+	k.clock.advance(deadline)
 	k.endSettling()
 	k.parkOnChannels()
 	for _, p := range k.processes.inUse() {

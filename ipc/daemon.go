@@ -41,7 +41,7 @@ var exclusiveWaits = []string{"lock", "read-lock", "write-lock", "flock", "once"
 
 // pastHorizon reports whether time stands still before a deadline: see [Config.Horizon] and [Test].
 func (k *Kernel) pastHorizon(deadline time.Duration) bool {
-	if k.hasStopped(deadline) {
+	if k.hasStopped(deadline) || k.hangs() {
 		return true
 	}
 	if k.config.Horizon == 0 || deadline <= k.config.Horizon || deadline == Never ||

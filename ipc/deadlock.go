@@ -17,8 +17,11 @@ func (k *Kernel) Finish() *scheduler.Finding {
 	if k.exposeKnots(); !slices.ContainsFunc(k.threads.inUse(), (*Thread).owesProgress) {
 		return k.finishMonitors()
 	}
-	if k.test.over {
+	switch {
+	case k.test.over:
 		return k.leaks()
+	case k.hangs():
+		return k.hang()
 	}
 	return k.blocked(scheduler.Deadlock, func(*Thread) bool { return true })
 }

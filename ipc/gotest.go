@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +15,8 @@ type goTest struct {
 	running    bool
 	allowLeaks bool
 	collector  collector
-	settles    bool // some thread has waited in a [settleOp]
+	settles    bool          // some thread has waited in a [settleOp]
+	waitsSince time.Duration // when the first thread took its last step
 	bubbles    []bubble
 
 	capturing bool
@@ -55,85 +55,6 @@ func (op endTestOp) take(t *Thread, _ int) {
 	op.endOp.take(t, 0)
 }
 
-// A Subject is something of a test's own that its goroutines share, such as the list of its cleanups.
-type Subject struct {
-	Name string // for a trace
-	ID   uint32 // from [Thread.NewSubject]
-}
-
-// NewSubject returns a subject that is the same in every schedule.
-func (t *Thread) NewSubject(name string) Subject { return Subject{name, t.draw()} }
-
-var subjectState, subjectOpened = newPart(), newPart()
-
-// Consult posts a step that only orders the thread with those that [Thread.Alter] the subject.
-func (t *Thread) Consult(verb string, s Subject) { t.postOn(consultOp{}, verb, s) }
-
-// Alter posts a step that only orders the thread with all others that use the subject.
-func (t *Thread) Alter(verb string, s Subject) { t.postOn(alterOp{}, verb, s) }
-
-// HasJustConsulted reports whether the thread's last step was this one.
-func (t *Thread) HasJustConsulted(verb string, s Subject) bool {
-	return t.call.Op == verb && t.call.Digest == s.ID
-}
-
-// IsAlone reports whether the execution has only ever had this thread.
-func (t *Thread) IsAlone() bool { return t.parent == nil && len(t.children) == 0 }
-
-func (t *Thread) postOn(op operation, verb string, s Subject) {
-	t.post(op, verb, nil, 0)
-	t.text, t.call.Digest = s.Name, s.ID
-}
-
-func (t *Thread) subject(part int32) scheduler.Resource {
-	return scheduler.Resource{Part: part, Index: int64(t.call.Digest)}
-}
-
-type subjectOp struct{ local }
-
-func (subjectOp) describe(t *Thread, _ int, step *scheduler.Step) { step.Object = t.text }
-
-type consultOp struct{ subjectOp }
-
-func (consultOp) offer(t *Thread, o offer) {
-	o.add(0, true)
-	o.Claim(t.subject(subjectState), false)
-}
-
-type alterOp struct{ subjectOp }
-
-func (alterOp) offer(t *Thread, o offer) {
-	o.add(0, true)
-	o.Claim(t.subject(subjectState), true)
-}
-
-type openSubjects struct{ ids []uint32 }
-
-// OpenGate posts the end of every wait in [Thread.PassGate]. A subject is opened only once.
-func (t *Thread) OpenGate(verb string, s Subject) { t.postOn(openGateOp{}, verb, s) }
-
-// PassGate posts a wait until the subject has been opened.
-func (t *Thread) PassGate(verb string, s Subject) { t.postOn(passGateOp{}, verb, s) }
-
-type openGateOp struct{ subjectOp }
-
-func (openGateOp) offer(t *Thread, o offer) {
-	o.add(0, true)
-	o.Write(t.subject(subjectOpened))
-}
-
-func (openGateOp) take(t *Thread, _ int) {
-	open := tableOf[openSubjects](t.kernel)
-	open.ids = append(open.ids, t.call.Digest)
-}
-
-type passGateOp struct{ subjectOp }
-
-func (passGateOp) offer(t *Thread, o offer) {
-	o.add(0, slices.Contains(tableOf[openSubjects](t.kernel).ids, t.call.Digest))
-	o.Await(t.subject(subjectOpened))
-}
-
 // FailAt is [Thread.Fail] at a given "path:line".
 func (t *Thread) FailAt(kind scheduler.Kind, message, site string) { t.failAt(kind, message, site) }
 
@@ -161,26 +82,3 @@ func UserSite(stack []uintptr, isHelper func(function string) bool) string {
 
 // FunctionSite returns the line at which a function begins, if it is the user's.
 func FunctionSite(f func()) string { return functionSite(f) }
-
-// Captured is what has been written to standard output since [Thread.Capture].
-var Captured = Subject{Name: "standard output"}
-
-// Capture makes a step of each later write to standard output, and keeps the bytes in their order.
-func (t *Thread) Capture() { t.kernel.test.capturing = true }
-
-// TakeCaptured returns the bytes that have been kept, and forgets them.
-func (t *Thread) TakeCaptured() string {
-	test := &t.kernel.test
-	text := string(test.captured)
-	test.captured = nil
-	return text
-}
-
-// capture is the part of a write to standard output that is for [Thread.Capture].
-func (c *call) capture(data []byte) {
-	if c.test.capturing {
-		if c.write(scheduler.Resource{Part: subjectState, Index: int64(Captured.ID)}); c.commits() {
-			c.test.captured = append(c.test.captured, data...)
-		}
-	}
-}

@@ -63,7 +63,7 @@ func (k *Kernel) leaks() *scheduler.Finding {
 			return false
 		}
 		// Whatever a timer drives might yet wake any thread but one whose wait can never end.
-		if !ticking || t.isKnotted(map[*Thread]bool{}) || t.waitsOnNothing() {
+		if !ticking || t.waitsInVain() {
 			return true
 		}
 		if !t.daemon && t.deadline() == Never {
@@ -72,12 +72,6 @@ func (k *Kernel) leaks() *scheduler.Finding {
 		}
 		return false
 	})
-}
-
-// waitsOnNothing reports whether the thread is in an empty select, or uses only nil channels.
-func (t *Thread) waitsOnNothing() bool {
-	s, ok := t.pending.(*selection)
-	return ok && !slices.ContainsFunc(s.cases, func(c ChannelCase) bool { return c.Channel != nil })
 }
 
 // origin is the user's line at which a Go thread was started, or at which its function begins.

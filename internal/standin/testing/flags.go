@@ -9,6 +9,7 @@ import (
 	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/internal/lang"
 	"github.com/vscheck/vscheck/internal/standin/runtime"
+	"github.com/vscheck/vscheck/ipc"
 )
 
 var (
@@ -29,7 +30,7 @@ func Init() {
 	flag.BoolVar(&verbose, "test.v", false, "verbose")
 	flag.String("test.run", target.Run, "run only the tests that match")
 	flag.String("test.skip", target.Skip, "leave out the tests that match")
-	flag.DurationVar(&timeout, "test.timeout", defaultTimeout, "what T.Deadline tells")
+	flag.DurationVar(&timeout, "test.timeout", ipc.TestTimeout, "what T.Deadline tells")
 	flag.Uint("test.count", 1, ignored)
 	flag.Int("test.parallel", runtime.NumCPU(), ignored)
 	for name := range strings.FieldsSeq("artifacts benchmem failfast fullpath paniconexit0") {
@@ -40,10 +41,7 @@ func Init() {
 	}
 }
 
-const (
-	ignored        = "has no effect under vscheck"
-	defaultTimeout = 10 * time.Minute
-)
+const ignored = "has no effect under vscheck"
 
 // adoptFlags declares and parses the flags now, and again whenever package flag
 // starts afresh. So an execution that does not use that package pays nothing.
@@ -56,7 +54,7 @@ func adoptFlags(t job.Target) error {
 
 func prepareFlags() error {
 	Init()
-	short, verbose, timeout = target.Short, false, defaultTimeout
+	short, verbose, timeout = target.Short, false, ipc.TestTimeout
 	if VscheckMain != nil && len(target.Args) > 0 {
 		return nil // TestMain may have more to declare
 	}

@@ -66,6 +66,37 @@ func TestTickerBesideKnot(t *testing.T) {
 	}()
 }
 
+func tickForEver(period time.Duration) {
+	for range time.Tick(period) {
+	}
+}
+
+// want: deadlock
+func TestHangBesideSlowTicker(t *testing.T) {
+	go tickForEver(time.Second)
+	<-make(chan int) // at
+}
+
+// want: deadlock
+func TestKnotBesideFastTicker(t *testing.T) {
+	go tickForEver(time.Microsecond)
+	var mu sync.Mutex
+	mu.Lock()
+	mu.Lock() // at
+}
+
+// want: verified
+func TestLongWaitForSleeper(t *testing.T) {
+	done := make(chan bool)
+	go func() {
+		for range 300 {
+			time.Sleep(time.Microsecond)
+		}
+		close(done)
+	}()
+	<-done
+}
+
 // want: verified
 func TestWatchdogsAreNeverReached(t *testing.T) {
 	time.AfterFunc(time.Minute, func() { make(chan int) <- 1 })
