@@ -62,6 +62,7 @@ if one is incomplete; or else 0.`,
 		"time-limit": "stop each test after this `long`; 0 for no limit",
 		"report":     "write the first test that fails, or else the first, to `FILE.html`, as one offline page",
 		"json":       "print each test's result as one line of JSON",
+		"seed":       "seed the random choices of samples, and the tests' random numbers, with `N`",
 		"jobs":       "run at most `N` worker processes",
 		"races":      "the `MODE` of the check for data races: off (the default) or report",
 	} {
@@ -109,6 +110,7 @@ func (f *testFlags) test(cmd *cobra.Command, patterns []string) error {
 	if err := f.prepare(cmd); err != nil {
 		return err
 	}
+	target.Seed = f.job.Options.Seed
 	run, runErr := parsePattern("--run", target.Run)
 	skip, skipErr := parsePattern("--skip", target.Skip)
 	if err := cmp.Or(runErr, skipErr); err != nil {

@@ -232,7 +232,10 @@ func (system) Close(number int) error { return use(number, (*ipc.Thread).Close) 
 func (system) SetDeadline(number int, at any, reads, writes bool) error {
 	deadline := ipc.Never
 	if at := at.(time.Time); !at.IsZero() {
-		deadline = at.Sub(ipc.Epoch)
+		reading, clock := readClock()
+		if deadline = 0; at.After(reading) {
+			deadline = ipc.Later(clock, at.Sub(reading))
+		}
 	}
 	if descriptorOf(number).polled {
 		return use(number, func(t *ipc.Thread, fd ipc.FD) { t.SetDeadline(fd, deadline, reads, writes) })

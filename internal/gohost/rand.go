@@ -16,7 +16,7 @@ import (
 // Seed chooses the streams.
 var Seed uint64
 
-const assumeOneSeed = "one random seed: random numbers are the same in every execution, so the paths that others would choose, as by rand.Intn, were not explored"
+const assumeOneSeed = "one random seed: random numbers are the same in every execution, so the paths that others would choose, as by rand.Intn, were not explored (--seed gives others)"
 
 func init() {
 	beginnings = append(beginnings, func() { seeded = seededSource{} })

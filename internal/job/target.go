@@ -55,6 +55,7 @@ type Target struct {
 	Run        string   `json:"run,omitzero"`  // the whole of --run: the part before the first slash has chosen Name
 	Skip       string   `json:"skip,omitzero"` // the whole of --skip
 	AllowLeaks bool     `json:"allow_leaks,omitzero"`
+	Seed       uint64   `json:"seed,omitzero"` // of the test's own random numbers
 }
 
 // IsC reports whether the target's programs are C.

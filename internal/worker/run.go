@@ -122,7 +122,8 @@ func traitsOf(ctx context.Context, job Job) ([]checkpoint.Trait, error) {
 		traits = append(traits,
 			checkpoint.Trait{Name: "--run", Value: t.Run}, checkpoint.Trait{Name: "--skip", Value: t.Skip},
 			checkpoint.Trait{Name: "--short", Value: strconv.FormatBool(t.Short)},
-			checkpoint.Trait{Name: "--allow-leaks", Value: strconv.FormatBool(t.AllowLeaks)})
+			checkpoint.Trait{Name: "--allow-leaks", Value: strconv.FormatBool(t.AllowLeaks)},
+			checkpoint.Trait{Name: "--seed", Value: strconv.FormatUint(t.Seed, 10)})
 	}
 	return traits, nil
 }

@@ -95,7 +95,7 @@ func (m *M) open(j *job.Job) (ipc.Program, ipc.Config, error) {
 	if err != nil {
 		return nil, ipc.Config{}, err
 	}
-	gohost.Exit = exit
+	gohost.Exit, gohost.Seed = exit, target.Seed
 	one := &M{chosen: &m.tests[at], filter: filter}
 	return ipc.Test(target.Name, target.AllowLeaks, gohost.Program(one.execute)), target.Config(), nil
 }
