@@ -3,8 +3,7 @@ package ipc
 import "github.com/vscheck/vscheck/scheduler"
 
 // A Channel is one of Go's. With a buffer it is a queue, whose n-th send and
-// receive meet through a token. Without one, its letters are announcements:
-// a sender posts one, and waits until that is taken or it does something else.
+// receive meet through a token. For those without one, see channel_rendezvous.go.
 //
 // A thread that cannot go on need not have parked yet, so nothing depends on it
 // until idle time has passed: see channel_parking.go.
@@ -13,6 +12,7 @@ type Channel struct {
 	capacity int
 	letters  []letter // all that were ever sent or announced
 	first    int      // the oldest that no receive has passed
+	lanes    []lane
 	closed   bool
 	timer    timer
 
@@ -35,6 +35,7 @@ const (
 	channelSent            // token n is written by the n-th send or announcement, or else by close
 	channelReceived        // token n is written by the n-th receive from the buffer
 	channelOpen            // written by close
+	channelRoster          // stands for the announcements that are yet to join a lane
 	timerSetting           // written by all that changes a timer
 	timerExpiry            // written by what changes whether it can be received from
 )
@@ -60,7 +61,7 @@ func (k *Kernel) NewChannel(name Name, capacity int, values []any, closed bool) 
 	clear(c.receipts)
 	*c = Channel{
 		capacity: capacity, closed: closed, sends: len(values),
-		letters: c.letters[:0], receivers: c.receivers[:0], senders: c.senders[:0], receipts: c.receipts[:0],
+		letters: c.letters[:0], lanes: c.lanes[:0], receivers: c.receivers[:0], senders: c.senders[:0], receipts: c.receipts[:0],
 	}
 	for _, value := range values {
 		c.letters = append(c.letters, letter{value: value})
@@ -114,19 +115,6 @@ func (c *Channel) canReceive(k *Kernel, p probe) bool {
 	return c.closed || c.buffered() > 0
 }
 
-// nextAnnouncement is the index of the oldest that stands and is not the receiver's own, made or yet to be.
-func (c *Channel) nextAnnouncement(receiver *selection, p probe) int {
-	n := c.first
-	for ; n < len(c.letters); n++ {
-		if sender := c.letters[n].sender; !sender.waits() {
-			p.read(sender.settlement())
-		} else if sender.selection != receiver {
-			break
-		}
-	}
-	return n
-}
-
 // noteSend returns the mark of the receive that has made room for a send, if there is one.
 func (c *Channel) noteSend() any {
 	if c.sends++; c.sends > c.capacity && c.sends-c.capacity <= len(c.receipts) {
@@ -154,14 +142,13 @@ func (c *Channel) eachWaiter(visit func(waiter)) {
 	for _, w := range c.receivers {
 		visit(w)
 	}
-	if c.capacity > 0 {
-		for _, w := range c.senders {
-			visit(w)
-		}
-		return
+	for _, w := range c.senders {
+		visit(w)
 	}
-	for _, l := range c.letters[c.first:] {
-		visit(l.sender)
+	if c.capacity == 0 {
+		for _, l := range c.letters[c.first:] {
+			visit(l.sender)
+		}
 	}
 }
 
@@ -177,13 +164,7 @@ func (op *closeChannelOp) offer(_ *Thread, o offer) {
 	if c.capacity == 0 {
 		o.Read(c.head())
 	}
-	c.eachWaiter(func(w waiter) {
-		if w.waits() {
-			o.Write(w.settlement())
-		} else {
-			o.Read(w.settlement())
-		}
-	})
+	c.eachWaiter(func(w waiter) { o.settle(w, w.waits()) })
 }
 
 func (op *closeChannelOp) take(t *Thread, _ int) {

@@ -67,7 +67,7 @@ func (s *selection) foresee(how, i int) string {
 	case c.timer.exists:
 		return "due at " + min(c.timer.stale, c.timer.deadline).String()
 	case c.capacity == 0:
-		sender, _ := s.announcer(how, c)
+		sender := s.announcer(how, c)
 		return formatSent(sender.cases[sender.index].Value)
 	default:
 		return formatSent(c.letters[c.first].value)

@@ -83,6 +83,7 @@ const (
 	directly = iota
 	announcing
 	resuming
+	neverTaken
 	withPeer // and so on, for each peer that there is to choose from
 )
 
@@ -143,6 +144,8 @@ func (s *selection) offer(_ *Thread, o offer) {
 			s.offerTimer(i, o)
 			continue
 		case s.parked != 0:
+		case s.cases[i].Sends && c.capacity == 0:
+			s.offerAnnouncedSend(i, o)
 		case s.cases[i].Sends:
 			s.offerSend(i, o)
 		case c.capacity == 0:
@@ -173,52 +176,8 @@ func (s *selection) offerResumptions(o offer) {
 	}
 }
 
-// announcesAt reports whether a case is the first to send on a channel without a buffer.
-func (s *selection) announcesAt(i int) bool {
-	c := s.cases[i].Channel
-	if c == nil || c.capacity > 0 || !s.cases[i].Sends {
-		return false
-	}
-	for earlier := range i {
-		if s.cases[earlier].isOn(c, true) {
-			return false
-		}
-	}
-	return true
-}
-
-func (s *selection) offerAnnouncement(o offer) {
-	o.add(s.way(announcing, 0), true)
-	for i := range s.cases {
-		if !s.announcesAt(i) {
-			continue
-		}
-		switch c := s.cases[i].Channel; {
-		case s.plain && anyWaits(c.receivers, probe{o.Offer}):
-			o.Block()
-		case c.closed:
-			o.Read(c.tail())
-		default:
-			o.takeTurn(c.tail(), s.plain && !c.hasQueues())
-			o.Write(c.sent(len(c.letters)))
-		}
-		if s.plain {
-			s.offerHandOvers(i, o)
-		}
-	}
-}
-
 func (s *selection) offerSend(i int, o offer) {
 	c := s.cases[i].Channel
-	if c.capacity == 0 {
-		// A close since the announcement would have settled it.
-		if c.closed {
-			s.begin(o, i, true)
-		} else if !s.plain {
-			s.offerHandOvers(i, o)
-		}
-		return
-	}
 	claims := s.plain && !c.hasQueues()
 	enabled := s.begin(o, i, c.canSend(probe{}) && !anyWaits(c.receivers, probe{}))
 	if !c.closed && (enabled || claims) {
@@ -263,51 +222,10 @@ func (s *selection) offerReceive(i int, o offer) {
 	s.offerRefills(i, o)
 }
 
-// offerRendezvous adds a receive from the oldest announcement, for each case in which its sender offers a value.
-func (s *selection) offerRendezvous(i int, o offer) {
-	c := s.cases[i].Channel
-	n := c.nextAnnouncement(s, probe{})
-	if n == len(c.letters) {
-		s.begin(o, i, c.closed)
-		s.useHead(c, false, o)
-		o.Await(c.sent(c.nextAnnouncement(s, probe{o.Offer})))
-		return
-	}
-	sender := c.letters[n].sender
-	for j := sender.index; j < len(sender.cases); j++ {
-		if !sender.cases[j].isOn(c, true) {
-			continue
-		}
-		id := i
-		if j > sender.index {
-			id = s.way(withPeer+j, i)
-		}
-		enabled := s.begin(o, id, s.canMeet(sender.selection, c, probe{}))
-		s.useHead(c, enabled, o)
-		o.Await(c.sent(c.nextAnnouncement(s, probe{o.Offer})))
-		if s.canMeet(sender.selection, c, probe{o.Offer}) {
-			o.Write(sender.settlement())
-		} else {
-			o.Read(sender.settlement())
-		}
-	}
-}
-
-// canMeet reports whether a receiver and a sender can meet: one of them must be able to park, for the other to find.
-func (s *selection) canMeet(sender *selection, c *Channel, p probe) bool {
-	switch {
-	case sender.parked != 0:
-		return true
-	case anyWaits(c.receivers, p):
-		return false
-	}
-	return sender.plain || s.blocks && !s.isReady(c, p) || sender.blocks && !sender.isReady(c, p)
-}
-
 func (s *selection) take(t *Thread, alternative int) {
 	switch how, i := s.split(alternative); {
 	case how == announcing:
-		if s.announce(); !s.settled {
+		if s.announce(t); !s.settled {
 			t.pending = s
 			return
 		}
@@ -332,19 +250,6 @@ func (s *selection) take(t *Thread, alternative int) {
 	}
 }
 
-func (s *selection) announce() {
-	s.announces, s.announced = false, true
-	for i := range s.cases {
-		switch c := s.cases[i].Channel; {
-		case !s.announcesAt(i):
-		case !c.closed:
-			c.letters = append(c.letters, letter{sender: waiter{s, s.ticket, i, 0}})
-		case s.plain:
-			s.settle(outcome{chosen: i, closed: true})
-		}
-	}
-}
-
 func (s *selection) send(how, i int) outcome {
 	switch c := s.cases[i].Channel; {
 	case how >= withPeer:
@@ -357,25 +262,12 @@ func (s *selection) send(how, i int) outcome {
 	}
 }
 
-// announcer is the send that a receive without a buffer meets, in the n-th letter. It has no selection if there is none.
-func (s *selection) announcer(how int, c *Channel) (sender waiter, n int) {
-	if n = c.nextAnnouncement(s, probe{}); n < len(c.letters) {
-		if sender = c.letters[n].sender; how >= withPeer {
-			sender.index = how - withPeer
-		}
-	}
-	return sender, n
-}
-
 func (s *selection) receive(how, i int) outcome {
 	switch c := s.cases[i].Channel; {
 	case c.timer.exists:
 		return outcome{chosen: i, value: c.expire(s.kernel), peer: c.timer.mark}
 	case c.capacity == 0 && !c.closed:
-		sender, n := s.announcer(how, c)
-		c.first = n + 1
-		sender.settle(outcome{chosen: sender.index, peer: s.mark})
-		return outcome{chosen: i, value: sender.cases[sender.index].Value, peer: sender.mark}
+		return s.meet(how, i)
 	case c.capacity == 0 || c.buffered() == 0:
 		return outcome{chosen: i, closed: true, peer: c.closer}
 	default:

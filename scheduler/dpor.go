@@ -2,6 +2,9 @@ package scheduler
 
 func init() {
 	strategies["dpor"] = func(p *path, depth int) strategy {
+		if p != nil {
+			p.claimsOnly = true
+		}
 		return &optimal{path: p, depth: depth, floor: none}
 	}
 	strategies["source"] = newDPOR

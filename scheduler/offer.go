@@ -53,6 +53,22 @@ func (o *Offer) Write(r Resource) { o.access(r, write) }
 // that writes the token r.
 func (o *Offer) Await(r Resource) { o.access(r, await) }
 
+// Expect stands for the alternatives that the thread may yet be given, by steps that [Offer.Notify] r.
+// Those commute with each other and with what it can do now, so each new alternative must await a
+// token of the step that gave it. Expect ends the last alternative, and its id is of none that is enabled.
+func (o *Offer) Expect(id int, r Resource) {
+	if !o.path.claimsOnly {
+		o.Add(id, false)
+		o.access(r, expect)
+	}
+}
+
+// Notify records that the last alternative may give a new one to the threads that expect r. Nothing may write r.
+func (o *Offer) Notify(r Resource) {
+	o.path.notifies = true
+	o.access(r, read)
+}
+
 // Claim is a read or a write that lets the search work out, without running
 // it, what the alternative would do if it came sooner. It promises that wherever
 // another alternative with this claim is enabled, so is this one, with the same
@@ -92,7 +108,8 @@ func (o *Offer) access(r Resource, m mode) {
 type mode uint8
 
 const (
-	await mode = iota + 1
+	expect mode = iota + 1 // only by an alternative that is never taken
+	await
 	read
 	write
 )
@@ -134,7 +151,7 @@ func summarise(accesses []access) (s summary) {
 	for _, a := range accesses {
 		bit := uint64(1) << (a.resource & 63)
 		s.touches |= bit
-		if a.mode == write {
+		if a.mode == write || a.mode == expect {
 			s.writes |= bit
 		}
 	}

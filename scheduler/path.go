@@ -17,6 +17,9 @@ type path struct {
 	eager     threadSet // those that are enabled, and not at a junction
 	tick      int32     // the latest step that was a Tick
 
+	claimsOnly bool // the strategy gives up at the first [Offer.Notify], so nothing need expect one
+	notifies   bool // there has been one
+
 	offers       []offer
 	alternatives []alternative
 	accesses     []access
@@ -324,8 +327,8 @@ func (p *path) unmark(footprint []access) {
 func (p *path) relate(accesses []access) relation {
 	found := independent
 	for _, a := range accesses {
-		if marked := p.resources.entries[a.resource].marked; marked != 0 && max(marked, a.mode) == write {
-			if min(marked, a.mode) != await {
+		if marked := p.resources.entries[a.resource].marked; marked != 0 && (max(marked, a.mode) == write || min(marked, a.mode) == expect) {
+			if min(marked, a.mode) > await {
 				return conflicting
 			}
 			found = dependent

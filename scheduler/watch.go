@@ -59,7 +59,7 @@ func (d *dpor) watch(i, alternative, own int32) {
 		}
 		heads := d.watches.change(a.resource)
 		head := &heads.reading
-		if a.mode == write {
+		if a.mode == write || a.mode == expect {
 			head = &heads.writing
 		}
 		d.watches.watches = append(d.watches.watches, watch{i, own, *head, marked == read && a.mode == write})

@@ -45,6 +45,21 @@ func TestWaitersOnCancel(t *testing.T) {
 	wg.Wait()
 }
 
+// The senders that lose commute.
+// want: verified executions=5
+func TestFirstAnswerWins(t *testing.T) {
+	answers := make(chan int)
+	for n := range 5 {
+		go func() {
+			select {
+			case answers <- n:
+			case <-t.Context().Done():
+			}
+		}()
+	}
+	<-answers
+}
+
 func family() (parent, child context.Context, cancel context.CancelFunc) {
 	parent, cancel = context.WithCancel(context.Background())
 	child, _ = context.WithCancelCause(context.WithValue(parent, key{}, 1))
