@@ -48,12 +48,12 @@ func TestWaitersOnCancel(t *testing.T) {
 // The senders that lose commute.
 // want: verified executions=5
 func TestFirstAnswerWins(t *testing.T) {
-	answers := make(chan int)
+	ctx, answers := t.Context(), make(chan int)
 	for n := range 5 {
 		go func() {
 			select {
 			case answers <- n:
-			case <-t.Context().Done():
+			case <-ctx.Done():
 			}
 		}()
 	}
