@@ -130,12 +130,15 @@ func (r *Receiver[T]) Received() T {
 }
 
 // Select is a select statement, which has a default unless it waits. It returns the index of the case, or -1.
-//
-//go:norace
 func Select(waits bool, cases ...*Case) int {
 	if !hook.Active() {
 		return selectReally(waits, cases)
 	}
+	return selectOnModel(waits, cases)
+}
+
+//go:norace
+func selectOnModel(waits bool, cases []*Case) int {
 	lent = lent[:0]
 	for _, c := range cases {
 		lent = append(lent, *c)

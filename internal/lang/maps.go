@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/vscheck/vscheck/internal/hook"
+	"github.com/vscheck/vscheck/internal/lang/turns"
 )
 
 // A map is ranged over in the order of its keys. Addresses differ from one
@@ -88,46 +89,27 @@ func (r *ChannelRange[T]) Range() (_ *ChannelRange[T], value T, _ struct{}) {
 	return r, value, struct{}{}
 }
 
-// An insertion is a key in a map, or with no map in any.
-type insertion struct {
-	m   unsafe.Pointer
-	key any
-}
-
-var (
-	inserted   = map[insertion]uint64{}
-	insertions uint64
-	// fresh lists the insertions of this execution, or of the package that is being initialised.
-	fresh []insertion
-)
+// fresh lists the insertions of this execution, or of the package that is being initialised.
+var fresh []turns.Insertion
 
 // Key notes that a key is about to be stored in a map, which is nil if it is not at hand.
 //
 //go:norace
 func Key[K any](m any, key K) K {
 	if hook.Alone() {
-		insert(insertion{nil, key})
+		insert(nil, key)
 		if m != nil {
-			insert(insertion{reflect.ValueOf(m).UnsafePointer(), key})
+			insert(reflect.ValueOf(m).UnsafePointer(), key)
 		}
 	}
 	return key
 }
 
 //go:norace
-func insert(i insertion) {
-	if same := i; inserted[i] == 0 && i == same {
-		insertions++
-		inserted[i], fresh = insertions, append(fresh, i)
+func insert(m unsafe.Pointer, key any) {
+	if i := (turns.Insertion{Map: m, Key: key}); turns.Take(i) {
+		fresh = append(fresh, i)
 	}
-}
-
-func forget(list []insertion) []insertion {
-	for _, i := range list {
-		delete(inserted, i)
-	}
-	clear(list)
-	return list[:0]
 }
 
 // SortKeys puts keys of a map in the order of a range.
@@ -141,7 +123,7 @@ func SortKeys(m reflect.Value, keys []reflect.Value) {
 		if !byInsertion {
 			return 0
 		}
-		return cmp.Or(inserted[insertion{m.UnsafePointer(), key.Interface()}], inserted[insertion{nil, key.Interface()}])
+		return cmp.Or(turns.Of(turns.Insertion{Map: m.UnsafePointer(), Key: key.Interface()}), turns.Of(turns.Insertion{Key: key.Interface()}))
 	}
 	slices.SortFunc(keys, func(a, b reflect.Value) int {
 		if order := cmp.Compare(turn(a), turn(b)); order != 0 {

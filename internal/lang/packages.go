@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vscheck/vscheck/internal/hook"
+	"github.com/vscheck/vscheck/internal/lang/turns"
 )
 
 // Package variables start afresh by running their initialisers and init
@@ -16,11 +17,11 @@ import (
 type unit struct {
 	path   string
 	reset  func()
-	group  *unit        // leads to the one that stands for the group
-	lively bool         // initialising it starts goroutines or uses the model, so each execution does that in steps
-	stale  uint64       // the last restart before which its group was used
-	calls  []*hook.Slot // made by its first initialisation
-	keys   []insertion  // made by its last
+	group  *unit             // leads to the one that stands for the group
+	lively bool              // initialising it starts goroutines or uses the model, so each execution does that in steps
+	stale  uint64            // the last restart before which its group was used
+	calls  []*hook.Slot      // made by its first initialisation
+	keys   []turns.Insertion // made by its last
 }
 
 var (
@@ -123,12 +124,12 @@ func Restart() {
 			}
 		}
 	}
-	fresh = forget(fresh)
+	fresh = turns.Forget(fresh)
 	restarts++
 	takeUses(0, func(u *unit) { u.leader().stale = restarts })
 	for _, u := range units {
 		if leader := u.leader(); leader.lively {
-			u.keys = forget(u.keys)
+			u.keys = turns.Forget(u.keys)
 			u.reset()
 		} else if leader.stale == restarts {
 			u.resetAside()
@@ -138,7 +139,7 @@ func Restart() {
 
 func (u *unit) resetAside() {
 	ours, before := fresh, len(uses)
-	fresh = forget(u.keys)
+	fresh = turns.Forget(u.keys)
 	hook.Aside(u.reset)
 	u.keys, fresh, hook.Trail = fresh, ours, nil
 	takeUses(before, func(*unit) {})

@@ -13,7 +13,10 @@ import (
 
 // importAs returns the name by which the file knows a further package.
 func (f *file) importAs(importPath string) string {
-	name := "_vs_" + path.Base(importPath)
+	name := identifier("import", importPath)
+	if isUnder(importPath, Root) {
+		name = "_vs_" + path.Base(importPath)
+	}
 	if spec := fmt.Sprintf("%s %q", name, importPath); !slices.Contains(f.imports, spec) {
 		f.imports = append(f.imports, spec)
 	}
