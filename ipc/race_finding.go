@@ -98,11 +98,14 @@ func (b *goBody) access(a raceAccess) scheduler.Access {
 
 // by puts an access into words.
 func (a raceAccess) by(thread string) string {
-	site, callee := a.site()
-	if site = baseSite(site); callee != "" {
-		site += ", in " + callee
+	switch site, callee := a.site(); {
+	case !a.hasUsersFrame():
+		return fmt.Sprintf("%s by %s (in the standard library)", a.op, thread)
+	case callee != "":
+		return fmt.Sprintf("%s by %s (%s, in %s)", a.op, thread, baseSite(site), callee)
+	default:
+		return fmt.Sprintf("%s by %s (%s)", a.op, thread, baseSite(site))
 	}
-	return fmt.Sprintf("%s by %s (%s)", a.op, thread, site)
 }
 
 // raceID returns the number that reports give to the coroutine. The only way to learn it is to race with it.

@@ -55,7 +55,7 @@ func TestReportsOfTheRaceDetector(t *testing.T) {
 		{reports[0].now, 0x8f948, 13, true, "write by g (log.go:54, in bytes.(*Buffer).WriteString)"},
 		{reports[0].before, 0x8f948, 11, true, "read by g (log.go:60, in a map)"},
 		{reports[1].now, 0x10000, 11, false, "read by g (log.go:12)"},
-		{reports[1].before, 0x10000, 0, false, "write by g (log.go:50)"},
+		{reports[1].before, 0x10000, 0, false, "write by g (in the standard library)"},
 	} {
 		a := c.access
 		if a.address&0xfffff != c.address || a.goroutine != c.goroutine || a.isProgramsOwn() != c.own || a.by("g") != c.words {
