@@ -220,12 +220,16 @@ func (c *broadcastOp) describe(_ *Thread, _ int, step *scheduler.Step) {
 }
 
 func describeWake(waiters []*condWait) string {
-	if len(waiters) == 0 {
-		return "nobody waits"
-	}
 	var names []string
 	for _, w := range waiters {
 		names = append(names, w.thread.Name())
+	}
+	return describeWoken(names)
+}
+
+func describeWoken(names []string) string {
+	if len(names) == 0 {
+		return "nobody waits"
 	}
 	return "wakes " + joinSome(names, ", ")
 }

@@ -102,7 +102,7 @@ func (t *Thread) explainWait(kind scheduler.Kind) (wait scheduler.Wait, clause s
 func (t *Thread) holds() (names []string) {
 	k := t.kernel
 	for _, m := range k.mutexes.inUse() {
-		if m.owner == t {
+		if m.owner == t && !m.isAdopted() {
 			names = append(names, k.objectName(m.number))
 		}
 	}

@@ -48,6 +48,13 @@ func (k *Kernel) NewMutex(name Name, kind MutexKind) *Mutex {
 	return m
 }
 
+// Adopt makes a new mutex of kind Unowned locked, by no thread of this execution.
+func (m *Mutex) Adopt(k *Kernel) { m.owner, m.depth = k.threads.all[0], 1 }
+
+func (m *Mutex) isAdopted() bool { return m.kind == Unowned && m.owner != nil && m.locks == 0 }
+
+const cameLocked = ", which was copied or initialised while locked"
+
 // Clone returns the copy that a fork by parent gives to child. What the parent
 // held, the child holds; what another thread held stays locked.
 func (m *Mutex) Clone(parent, child *Thread) *Mutex {
@@ -129,7 +136,18 @@ func (op *lockOp) offer(t *Thread, o offer) {
 
 func (op *lockOp) take(t *Thread, _ int) { t.errno = (*Mutex)(op).acquire(t, EDEADLK) }
 
-func (op *lockOp) blockedBy(*Thread) []*Thread { return []*Thread{op.owner} }
+func (op *lockOp) blockedBy(*Thread) []*Thread {
+	if (*Mutex)(op).isAdopted() {
+		return nil
+	}
+	return []*Thread{op.owner}
+}
+
+func (op *lockOp) describe(_ *Thread, alternative int, step *scheduler.Step) {
+	if alternative < 0 && (*Mutex)(op).isAdopted() {
+		step.Object += cameLocked
+	}
+}
 
 func (m *Mutex) acquire(t *Thread, failure Errno) Errno {
 	switch {

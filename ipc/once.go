@@ -5,6 +5,13 @@ import "github.com/vscheck/vscheck/scheduler"
 // A mutex can stand for a once: one thread at a time tries the work, and when
 // that is done the others only look, so they do not depend on each other.
 
+// NewOnce returns a mutex of kind Unowned that traces call a once.
+func (k *Kernel) NewOnce(name Name) *Mutex {
+	m := k.NewMutex(name, Unowned)
+	m.object.kind = "once"
+	return m
+}
+
 // EnterOnce posts a lock, whose result is 1. After FinishOnce it takes no lock, and gives 0.
 func (m *Mutex) EnterOnce(t *Thread) { t.post((*onceOp)(m), "once", &m.object, 0) }
 
@@ -31,13 +38,13 @@ func (op *onceOp) take(t *Thread, _ int) {
 	}
 }
 
-func (op *onceOp) describe(_ *Thread, _ int, step *scheduler.Step) {
-	if op.spent {
+func (op *onceOp) describe(t *Thread, alternative int, step *scheduler.Step) {
+	if (*lockOp)(op).describe(t, alternative, step); op.spent {
 		step.Value = "was done"
 	}
 }
 
-func (op *onceOp) blockedBy(*Thread) []*Thread { return []*Thread{op.owner} }
+func (op *onceOp) blockedBy(t *Thread) []*Thread { return (*lockOp)(op).blockedBy(t) }
 
 func (op *finishOnceOp) offer(t *Thread, o offer) { (*unlockOp)(op).offer(t, o) }
 

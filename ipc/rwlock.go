@@ -211,10 +211,16 @@ func (l *RWLock) Destroy(t *Thread) {
 	})
 }
 
+// A sharedLock is an RWLock or an RWMutex.
+type sharedLock interface {
+	holders() []*Thread
+	purpose() string
+}
+
 func (t *Thread) heldRWLocks() (names []string) {
 	for _, o := range t.kernel.objects {
-		if l, ok := o.self.(*RWLock); ok && slices.Contains(l.holders(), t) {
-			names = append(names, t.kernel.objectName(l.number)+l.purpose())
+		if l, ok := o.self.(sharedLock); ok && slices.Contains(l.holders(), t) {
+			names = append(names, t.kernel.objectName(o.number)+l.purpose())
 		}
 	}
 	return names

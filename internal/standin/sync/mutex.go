@@ -1,4 +1,4 @@
-// Package sync is what rewritten code imports in place of the standard one. Each type has the
+// Package sync is what rewritten code imports in place of the standard one. Each type but Pool has the
 // real one's fields, so it prints, compares and is copied alike. On a goroutine
 // that is no thread of the model, each method is the real one.
 //

@@ -1,26 +1,32 @@
 package sync
 
 import (
-	"sync"
-
 	"github.com/vscheck/vscheck/internal/hook"
 	"github.com/vscheck/vscheck/internal/standin/sync/model"
 )
 
 // Pool stands in for [sync.Pool].
-type Pool sync.Pool
+type Pool struct {
+	state model.Pool
+	New   func() any
+}
 
-func (p *Pool) Get() any {
+func (p *Pool) Get() (x any) {
 	if hook.Active() {
-		return model.Sync.Get((*sync.Pool)(p))
+		x = model.Sync.Get(&p.state)
+	} else {
+		x = p.state.Real.Get()
 	}
-	return (*sync.Pool)(p).Get()
+	if x == nil && p.New != nil {
+		return p.New()
+	}
+	return x
 }
 
 func (p *Pool) Put(x any) {
 	if hook.Active() {
-		model.Sync.Put((*sync.Pool)(p), x)
+		model.Sync.Put(&p.state, x)
 	} else {
-		(*sync.Pool)(p).Put(x)
+		p.state.Real.Put(x)
 	}
 }

@@ -32,13 +32,20 @@ var Sync interface {
 	Signal(*sync.Cond)
 	Broadcast(*sync.Cond)
 
-	Get(*sync.Pool) any
-	Put(pool *sync.Pool, item any)
+	// Get returns nil if it finds nothing.
+	Get(*Pool) any
+	Put(pool *Pool, item any)
 
 	// Use calls the method with those of the arguments that it takes.
 	Use(m *sync.Map, method Method, key, old, value any) (any, bool)
 	Range(m *sync.Map, f func(key, value any) bool)
 	Clear(*sync.Map)
+}
+
+// A Pool is the state of a pool. The collector changes the real one's, so that cannot tell whether it has been overwritten.
+type Pool struct {
+	Real sync.Pool
+	Used bool // by a thread
 }
 
 // A Method is one of the methods of a map that take a key.
