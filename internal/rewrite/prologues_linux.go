@@ -9,8 +9,9 @@ func init() {
 	beginWith(fmt.Sprintf(trap, "0, 0, 0"), "syscall.Syscall")
 	beginWith(fmt.Sprintf(trap, "a4, a5, a6"), "syscall.Syscall6", "syscall.RawSyscall6")
 
-	// What these make or change for real is not in the model.
-	beginWith("HOOK.Unsettle()", "syscall.openat", "syscall.socket", "syscall.socketpair", "syscall.pipe2", "syscall.Mkdirat", "syscall.Chdir")
+	// What these make or change for real is not in the model. Active stops a goroutine of the user's that is no thread.
+	beginWith("HOOK.Unsettle(); HOOK.Active()", "syscall.openat", "syscall.socket", "syscall.socketpair", "syscall.pipe2", "syscall.Chdir",
+		"syscall.Mkdirat", "syscall.unlinkat", "syscall.Renameat", "syscall.linkat", "syscall.symlinkat", "syscall.Truncate", "syscall.fchmodat")
 
 	// These lead out by other ways.
 	forbid("starting a process is not modelled", "syscall.ForkExec", "syscall.Exec")
