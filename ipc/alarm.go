@@ -64,6 +64,9 @@ func (c *call) soundAlarm(p *Process) {
 
 // tick lets idle time pass, up to the thread's deadline.
 func (t *Thread) tick() {
+	if t.rouse() {
+		return
+	}
 	k := t.kernel
 	deadline := t.deadline()
 	k.timeWait(deadline)

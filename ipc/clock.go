@@ -83,6 +83,9 @@ func (t *Thread) deadline() time.Duration {
 
 // Idle returns the first, in thread order, of the threads with the earliest deadline.
 func (k *Kernel) Idle() int {
+	if t := k.urgentSpinner(); t != nil {
+		return int(t.number)
+	}
 	first, earliest := -1, Never
 	k.threads.all[0].inOrder(func(t *Thread) {
 		if deadline := t.deadline(); deadline < earliest {

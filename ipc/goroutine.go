@@ -54,7 +54,13 @@ func Current() *Thread {
 
 // Park stops the Go code that has posted an operation, until the step has been
 // taken. It never returns to a thread that has ended, failed or been refused.
-func (t *Thread) Park() { t.body.(*goBody).park() }
+func (t *Thread) Park() {
+	if b := t.body.(*goBody); b.spinner != nil {
+		b.spinner.park(b)
+	} else {
+		b.park()
+	}
+}
 
 // goroutines holds a kernel's Go threads.
 type goroutines struct {
@@ -75,7 +81,8 @@ type goBody struct {
 	f         func()
 	main      func(args []string) int // in place of f
 	thread    *Thread
-	caller    *goBody // that waits for it: see [Thread.Nest]
+	caller    *goBody  // that waits for it: see [Thread.Nest]
+	spinner   *Spinner // once it has been in a loop
 	coroutine *coroutine
 	active    bool   // the coroutine is inside f
 	unwinding bool   // the execution is over

@@ -76,6 +76,7 @@ type Kernel struct {
 	semaphores pool[Semaphore]
 	queues     pool[Queue]
 	channels   channelTable
+	spins      spinTable
 	objects    []*object
 	pids       map[int]*Process
 	sysv       sysvTable
@@ -145,6 +146,7 @@ func (k *Kernel) Reset() {
 	k.semaphores.reset()
 	k.queues.reset()
 	k.channels.reset()
+	k.spins.reset()
 	k.sysv.reset()
 	k.monitoring.reset()
 	k.clock, k.files, k.network, k.host, k.variables = clock{}, nil, nil, nil, nil

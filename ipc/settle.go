@@ -48,6 +48,8 @@ func (t *Thread) describeTick(step *scheduler.Step) {
 	step.Op, step.Object, step.Value = "time passes", "", "until "+t.deadline().String()
 	if _, settles := t.pending.(settleOp); settles {
 		step.Op, step.Value = "all have settled", ""
+	} else if w, ok := t.pending.(*spinWait); ok && !w.takesTime() {
+		step.Op, step.Value = "all others wait", ""
 	}
 }
 

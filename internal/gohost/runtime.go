@@ -12,13 +12,6 @@ import (
 
 func init() {
 	runtime.Model = goRuntime{}
-	if runtime.Yield == nil {
-		runtime.Yield = func() {
-			t := ipc.Current()
-			t.Yield()
-			t.Park()
-		}
-	}
 	beginnings = append(beginnings, runtime.Restart)
 	hook.Divert("runtime/debug.Stack", func() []byte { return []byte(goRuntime{}.Stacks(false)) })
 	hook.Divert("runtime/debug.FreeOSMemory", goRuntime{}.Collect)

@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/vscheck/vscheck/internal/lang/spin"
 )
 
 // Root is the folder of the standard library under which a build finds the checker's own packages.
@@ -25,6 +27,7 @@ type job struct {
 	// The files that are added, without and with the tests.
 	plain, tests addition
 	files        map[string][]byte
+	effects      map[*types.Func]spin.Effects // of the package's functions, as far as loops have asked
 }
 
 // Package returns the files that differ or are new, by their paths. A file
@@ -110,6 +113,10 @@ type file struct {
 	added   *addition
 	imports []string // further specifications
 
+	// spinEdits and preceding hold what is to be done to the statements of loops.
+	spinEdits map[ast.Node][]func()
+	preceding map[ast.Node][]string
+
 	stack []ast.Node // from the file down to the node in hand
 	// selected holds the sends and receives that are cases of a select.
 	selected map[ast.Node]bool
@@ -144,6 +151,7 @@ func (j *job) rewriteFile(path string, source []byte) error {
 			f.enter(n)
 		} else {
 			f.leave(f.stack[len(f.stack)-1])
+			f.markSpin(f.stack[len(f.stack)-1])
 			f.stack = f.stack[:len(f.stack)-1]
 		}
 		return true
@@ -160,6 +168,9 @@ func (j *job) rewriteFile(path string, source []byte) error {
 }
 
 func (f *file) enter(n ast.Node) {
+	if s, ok := n.(*ast.ForStmt); ok {
+		f.planSpin(s)
+	}
 	if clause, ok := n.(*ast.CommClause); ok && clause.Comm != nil {
 		f.selected[operationOf(clause)] = true
 	}
