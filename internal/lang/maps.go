@@ -69,10 +69,20 @@ func (r *MapRange[K, V]) Next() (ok bool) {
 		r.key, r.keys = r.keys[0], r.keys[1:]
 		r.value, ok = r.m[r.key]
 	}
-	if !ok && len(r.nans) > 0 {
+	if !ok && len(r.nans) > 0 && r.hasNaN() {
 		r.key, r.value, r.nans, ok = r.nan, r.nans[0], r.nans[1:], true
 	}
 	return ok
+}
+
+// hasNaN reports whether those keys are still there. Only clear removes them.
+func (r *MapRange[K, V]) hasNaN() bool {
+	for key := range r.m {
+		if same := key; key != same {
+			return true
+		}
+	}
+	return false
 }
 
 // Key is the iteration's key.
