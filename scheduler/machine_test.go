@@ -71,6 +71,7 @@ type machine struct {
 	steps   int
 
 	locks
+	syncs
 	channelSet
 	mutexes    [2]*ipc.Mutex
 	cond       *ipc.Cond
@@ -191,6 +192,8 @@ type worker struct {
 	handlers  []handler // that it is inside
 
 	holdsStream  bool
+	ticket       int64
+	mapUse       ipc.MapUse
 	openedGate   bool
 	hasBubble    bool
 	unborn       *worker
