@@ -285,7 +285,11 @@ func expiring(parent context.Context, deadline time.Time, clock, delay time.Dura
 }
 
 func afterCancellation(ctx context.Context, f func()) (stop func() bool) {
-	c := derive(ctx, f)
+	registered := newMark()
+	c := derive(ctx, func() {
+		followMark(registered)
+		f()
+	})
 	return func() bool {
 		if !c.claim() {
 			return false

@@ -106,11 +106,12 @@ func TestDeadline(t *testing.T) {
 }
 
 // want: verified
+// want --race: verified
 func TestAfterCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(context.Background())
-	ran := make(chan bool)
-	stop := context.AfterFunc(ctx, func() { ran <- true })
 	go cancel()
+	ran, answer := make(chan int), new(1)
+	stop := context.AfterFunc(ctx, func() { ran <- *answer })
 	if !stop() {
 		<-ran
 	}
