@@ -15,11 +15,14 @@ const raceTag = "vscheck_race"
 //
 // A report has a caller's line only if the function that it calls is instrumented, so the
 // packages that rewritten code calls are. What is inlined takes on its caller's instrumentation.
+//
+// The linker keeps one copy of a generic function, perhaps the checker's. That of sync.Map must
+// still call sync/atomic, which tells the detector, and not have instructions in its place.
+// Package ipc has no such copy, and an atomic operation in every step.
 var raceFlags = []string{
-	"-gcflags=vscheck/...=-race=false",
-	"-gcflags=vscheck/hook/...=-race=false -l",
-	"-gcflags=vscheck/lang/...=-race=false -l",
-	"-gcflags=vscheck/standin/...=-race=false -l",
+	"-gcflags=vscheck/...=-race=false -l -d=ssa/intrinsics/off",
+	"-gcflags=vscheck/ipc=-race=false",
+	"-gcflags=vscheck/scheduler=-race=false",
 	"-gcflags=vscheck/lang=-l -d=checkptr=0",
 	"-gcflags=vscheck/standin/sync=-l -d=checkptr=0",
 	"-gcflags=vscheck/standin/atomic=-l -d=checkptr=0",
