@@ -69,7 +69,7 @@ func (t *Thread) tick() {
 	}
 	k := t.kernel
 	deadline := t.deadline()
-	k.timeWait(deadline)
+	k.timeTest(deadline)
 	k.clock.advance(deadline)
 	k.endSettling()
 	k.parkOnChannels()

@@ -116,6 +116,8 @@ func (f systemCall) blockedBy(t *Thread) []*Thread {
 
 func (c *call) commits() bool { return c.mode == committing }
 
+func (c *call) probe() probe { return probe{c.offer.Offer} }
+
 func (c *call) read(r scheduler.Resource) {
 	if c.mode == offering {
 		c.offer.Read(r)

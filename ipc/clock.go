@@ -48,7 +48,7 @@ func (c *call) until(deadline time.Duration) (passed bool) {
 		c.read(clockResource)
 	}
 	passed = deadline <= c.clock.now
-	c.deadline, c.waits = deadline, !passed && (!c.hurries() || c.outlastsAlarm(deadline))
+	c.deadline, c.waits = deadline, !passed && (!c.hurries(c.probe()) || c.outlastsAlarm(deadline))
 	return passed
 }
 

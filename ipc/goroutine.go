@@ -163,6 +163,9 @@ func (b *goBody) run() {
 			b.active = false
 		case returned:
 			b.active = false
+		case Panicking(): // with nil, which recover gives as it is before Go 1.21
+			b.thread.failAt(scheduler.Crash, "panic: nil", userSite())
+			b.active = false
 		default:
 			// A Goexit cannot be stopped, only put off until the execution is over.
 			b.thread.End()

@@ -24,7 +24,7 @@ type goTest struct {
 
 	over   bool          // the first thread has ended, where go test would exit
 	end    time.Duration // when
-	ticks  int32         // how often time had passed by then
+	ticks  int32         // how often idle time has passed since
 	lapsed bool          // a failure has been excused, so what is left means nothing
 }
 
@@ -44,13 +44,13 @@ type endTestOp struct{ endOp }
 
 func (op endTestOp) offer(t *Thread, o offer) {
 	if op.endOp.offer(t, o); t.kernel.config.AnyTimers {
-		o.Write(clockResource)
+		o.Write(testOver)
 	}
 }
 
 func (op endTestOp) take(t *Thread, _ int) {
 	k := t.kernel
-	k.test.over, k.test.end, k.test.ticks = true, k.clock.now, k.clock.ticks
+	k.test.over, k.test.end = true, k.clock.now
 	k.clock.used = k.clock.used || k.config.AnyTimers
 	op.endOp.take(t, 0)
 }
@@ -78,6 +78,13 @@ func UserSite(stack []uintptr, isHelper func(function string) bool) string {
 		}
 	}
 	return cmp.Or(downloaded, helper)
+}
+
+// Panicking reports whether its caller is a deferred function that a panic has called, and not a return or Goexit.
+func Panicking() bool {
+	var caller [1]uintptr
+	frame, _ := runtime.CallersFrames(caller[:runtime.Callers(3, caller[:])]).Next()
+	return frame.Function == "runtime.gopanic"
 }
 
 // FunctionSite returns the line at which a function begins, if it is the user's.

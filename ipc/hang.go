@@ -15,11 +15,14 @@ const (
 	TestTimeout = 10 * time.Minute
 )
 
-// timeWait is part of each tick, before the clock moves. Time in a bubble does not count.
-func (k *Kernel) timeWait(until time.Duration) {
-	if len(k.test.bubbles) > 0 {
-		k.test.waitsSince = until
-	} else if k.threads.all[0].ticks == k.clock.ticks {
+// timeTest is part of each tick, before the clock moves.
+func (k *Kernel) timeTest(until time.Duration) {
+	switch {
+	case k.test.over:
+		k.test.ticks++
+	case len(k.test.bubbles) > 0:
+		k.test.waitsSince = until // time in a bubble does not count
+	case k.threads.all[0].ticks == k.clock.ticks:
 		k.test.waitsSince = k.clock.now
 	}
 }

@@ -22,15 +22,37 @@ var (
 	assumeExit      = fmt.Sprintf("the process exits within %v of the test's end", grace)
 )
 
+var testOver = scheduler.Resource{Part: newPart()}
+
+// hurries reports whether a timer may fire while threads can run. The caller reads the clock's resource.
+//
+// A test in a bubble relies on it that none does, and after a test's end a ticker would never let
+// the execution end. But if each tick asked about that, the end would be tried after every number of
+// ticks up to the depth bound. So only those ask whose number is a power of two.
+func (k *Kernel) hurries(p probe) bool {
+	if !k.mayHurry() {
+		return false
+	}
+	if n := k.clock.ticks; n < lastTicks || n&(n-1) != 0 {
+		return true
+	}
+	p.read(testOver)
+	return !k.test.over
+}
+
+func (k *Kernel) mayHurry() bool {
+	return k.config.AnyTimers && len(k.test.bubbles) == 0 && k.test.ticks == 0
+}
+
 // hasStopped reports whether time stands still before a deadline, because the test is over.
 func (k *Kernel) hasStopped(deadline time.Duration) bool {
 	switch {
 	case !k.test.over || deadline == Never:
 		return false
 	case k.test.lapsed:
-	case deadline-k.test.end > grace && (k.test.allowLeaks || !slices.ContainsFunc(k.threads.inUse(), (*Thread).owesProgress)):
+	case k.isLate(deadline) && (k.test.allowLeaks || !slices.ContainsFunc(k.threads.inUse(), (*Thread).owesProgress)):
 		k.Assume(assumeExit) // nothing that happens from here on could be a finding
-	case k.clock.ticks-k.test.ticks < lastTicks:
+	case k.test.ticks < lastTicks:
 		return false
 	default:
 		k.Assume(assumeLastTicks)
@@ -38,12 +60,14 @@ func (k *Kernel) hasStopped(deadline time.Duration) bool {
 	return true
 }
 
-// isLate reports whether go test would have exited by now. A timer's function that begins so late is no leak.
-func (k *Kernel) isLate() bool { return k.test.over && k.clock.now-k.test.end > grace }
+// isLate reports whether go test would have exited by a time. Where any timer may fire before the end, none is late.
+func (k *Kernel) isLate(when time.Duration) bool {
+	return k.test.over && !k.config.AnyTimers && when-k.test.end > grace
+}
 
 // excuses reports whether a failure comes too long after the test's end to count.
 func (k *Kernel) excuses(kind scheduler.Kind, site string) bool {
-	if !k.isLate() || kind != scheduler.Assertion && kind != scheduler.Crash {
+	if !k.isLate(k.clock.now) || kind != scheduler.Assertion && kind != scheduler.Crash {
 		return false
 	}
 	k.test.lapsed = true

@@ -60,24 +60,16 @@ type bubble struct {
 	start  time.Duration // when it began
 }
 
-// hurries reports whether a timer may fire while threads can run. A test in a bubble relies on it that
-// none does, and after a test's end a ticker would never let the execution end. It is covered by the clock's resource.
-func (k *Kernel) hurries() bool {
-	return k.config.AnyTimers && !k.test.over && len(k.test.bubbles) == 0
-}
-
 // EnterBubble posts the beginning of a bubble.
 func (t *Thread) EnterBubble() { t.post(enterOp{}, "enter bubble", nil, 0) }
 
-type clockSwitch struct{}
+type enterOp struct{}
 
-func (clockSwitch) offer(t *Thread, o offer) {
+func (enterOp) offer(t *Thread, o offer) {
 	if o.add(0, true); t.kernel.config.AnyTimers {
 		o.Write(clockResource)
 	}
 }
-
-type enterOp struct{ clockSwitch }
 
 func (enterOp) take(t *Thread, _ int) {
 	k := t.kernel

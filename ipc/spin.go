@@ -204,7 +204,7 @@ func pauseAfter(rounds int32) time.Duration { return time.Microsecond << min(rou
 func (t *Thread) nap(pause time.Duration) {
 	t.syscall(napVerb, 0, func(c *call) (int64, Errno) {
 		c.show("%v", pause)
-		if c.write(clockResource); c.commits() && c.hurries() {
+		if c.write(clockResource); c.hurries(c.probe()) && c.commits() {
 			c.clock.advance(Later(c.clock.now, pause))
 		}
 		return 0, 0

@@ -104,7 +104,7 @@ func (s *Spinner) repeats() (alternative int, ok bool) {
 	case *unlockOp:
 		return 0, op.owner == t
 	}
-	return 0, t.call.Op == "yield" || t.call.Op == "clock" || t.call.Op == "sleep" && t.kernel.hurries()
+	return 0, t.call.Op == "yield" || t.call.Op == "clock" || t.call.Op == "sleep" && t.kernel.hurries(probe{})
 }
 
 // follow holds the operation that has been posted against the script.

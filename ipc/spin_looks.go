@@ -153,7 +153,7 @@ func (t *Thread) lockLook(op operation, succeeds bool) (l look, ok bool) {
 // clockLook is the look of the thread's call, if that is a reading of the clock or a sleep.
 func (t *Thread) clockLook() (l look, ok bool) {
 	if t.call.Op == "sleep" {
-		if t.kernel.hurries() {
+		if t.kernel.mayHurry() {
 			return look{how: sleeping}, true
 		}
 		return look{how: dozing}, true

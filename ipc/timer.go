@@ -38,7 +38,7 @@ func (c *Channel) hasExpired(k *Kernel, p probe) bool {
 }
 
 func (c *Channel) canExpire(k *Kernel, p probe) bool {
-	return c.hasExpired(k, p) || k.hurries() && c.timer.deadline != Never
+	return c.hasExpired(k, p) || c.timer.deadline != Never && k.hurries(p)
 }
 
 // offerExpiry adds what expire writes.
@@ -108,7 +108,7 @@ func (c *Channel) SetTimer(t *Thread, delay, period time.Duration, mark any) {
 			call.write(c.expiry())
 		}
 		// Only a buffer shows whether the timer has fired just before.
-		call.hasSecond = k.hurries() && c.capacity > 0 && m.deadline != Never && m.deadline > k.clock.now
+		call.hasSecond = c.capacity > 0 && m.deadline != Never && m.deadline > k.clock.now && k.hurries(call.probe())
 		if call.isSecond {
 			call.show("after it has fired")
 			call.write(clockResource)
@@ -155,8 +155,8 @@ func (op *fireOp) offer(t *Thread, o offer) {
 func (op *fireOp) take(t *Thread, _ int) {
 	(*Channel)(op).expire(t.kernel)
 	op.timer.attended, t.daemon, t.answer = false, t.heirsAreDaemons, op.timer.mark
-	if t.kernel.isLate() {
-		t.DaemonWithHeirs()
+	if k := t.kernel; k.isLate(k.clock.now) {
+		t.DaemonWithHeirs() // go test would not have started it
 	}
 }
 
@@ -182,7 +182,7 @@ type timedClose struct {
 
 func (op *timedClose) offer(t *Thread, o offer) {
 	switch k := t.kernel; {
-	case op.deadline == Never || op.deadline > k.clock.now && !k.hurries():
+	case op.deadline == Never || op.deadline > k.clock.now && !k.hurries(probe{}):
 		if o.add(0, false); k.config.AnyTimers {
 			o.Read(clockResource)
 		}
@@ -196,6 +196,7 @@ func (op *timedClose) offer(t *Thread, o offer) {
 			o.Read(clockResource)
 		}
 	}
+	t.kernel.hurries(probe{o.Offer})
 }
 
 func (op *timedClose) take(t *Thread, alternative int) {

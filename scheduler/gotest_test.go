@@ -2,6 +2,7 @@ package scheduler_test
 
 import (
 	"hash/crc32"
+	"time"
 
 	"github.com/vscheck/vscheck/ipc"
 )
@@ -11,7 +12,7 @@ import (
 func init() {
 	families = append(families,
 		family{name: "subjects", draw: drawSubjectCall},
-		family{name: "settling", draw: drawSettling})
+		family{name: "settling", draw: drawSettling, setUp: moveClock})
 }
 
 func gateOf(thread string) ipc.Subject { return ipc.Subject{ID: crc32.ChecksumIEEE([]byte(thread))} }
@@ -31,9 +32,21 @@ func drawSubjectCall(d dice) []instruction {
 	return one(d, consult, consult, alter, alter, open, open, pass)
 }
 
+// moveClock has timers fire, if any may, up to near the number at which they heed a test's end.
+func moveClock(d dice) (sleeps []instruction) {
+	for i := range time.Duration(6 + d.IntN(2)) {
+		sleeps = append(sleeps, do(func(w *worker) {
+			if w.t.Yield(); w.program.anyTimers {
+				w.t.SleepUntil(i + 1)
+			}
+		}, "sleep until %d if any timer may fire", i+1))
+	}
+	return sleeps
+}
+
 // drawSettling draws what waits until nothing can run, and what changes how time passes.
 func drawSettling(d dice) []instruction {
-	deadline := d.deadline()
+	deadline := 7 + d.deadline()
 	sleep := do(func(w *worker) { w.t.SleepUntil(deadline) }, "sleep until %d", deadline)
 	settle := do(func(w *worker) { w.t.Settle() }, "settle")
 	count := do(func(w *worker) { w.t.Census(false) }, "count").then(func(w *worker) { w.last = int64(len(w.t.Answer().([]string))) })

@@ -180,10 +180,9 @@ func (c *common) cleanUp() {
 		c.cancel()
 	}
 	defer func() {
-		if value := recover(); value != nil {
-			panic(value)
+		if !ipc.Panicking() {
+			c.cleanUp() // even after a Goexit
 		}
-		c.cleanUp() // even after a Goexit
 	}()
 	f()
 }

@@ -56,14 +56,15 @@ func (t *T) nest(f func(*T)) {
 
 // run runs the test on this goroutine.
 func (t *T) run(f func(*T)) {
+	returned := false
 	defer func() {
-		if value := recover(); value != nil {
-			panic(value) // it is the finding, and cleanups could only get in its way
+		// A panic is the finding, and cleanups could only get in its way.
+		if returned || !ipc.Panicking() {
+			t.finish()
 		}
-		t.finish()
 	}()
 	f(t)
-	t.returned = true
+	returned, t.returned = true, true
 }
 
 // finish is what follows the test's function, whether that has returned or called Goexit.

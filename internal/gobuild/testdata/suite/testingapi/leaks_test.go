@@ -71,6 +71,10 @@ func tickForEver(period time.Duration) {
 	}
 }
 
+// want: verified
+// want --timers any: bounded
+func TestTickerIsLeftRunning(t *testing.T) { go tickForEver(time.Second) }
+
 // want: deadlock
 func TestHangBesideSlowTicker(t *testing.T) {
 	go tickForEver(time.Second)

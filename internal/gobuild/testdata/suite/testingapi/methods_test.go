@@ -59,7 +59,7 @@ func TestOrderOfSubtestsAndCleanups(t *testing.T) {
 		}
 	})
 	t.Cleanup(func() { note("first") })
-	t.Cleanup(func() { note("second"); t.SkipNow() })
+	t.Cleanup(func() { note("second"); runtime.Goexit() })
 	t.Run("late", func(t *testing.T) {
 		t.Parallel()
 		note("parallel")
