@@ -1,16 +1,19 @@
 package gohost
 
 import (
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
+	"unsafe"
 
 	"github.com/vscheck/vscheck/internal/hook"
+	"github.com/vscheck/vscheck/internal/standin/sync"
 	"github.com/vscheck/vscheck/ipc"
 )
 
-// The process: its environment, its number, and the names of its temporary files.
+// What package os needs beyond system calls: the environment, the pid, temporary names, and the lock of a listing.
 
 var (
 	hostEnvironment = syscall.Environ()
@@ -33,7 +36,23 @@ func init() {
 	})
 	hook.Divert("syscall.Getpid", func() int { return ipc.Current().Process().PID() })
 	hook.Divert("syscall.Getppid", func() int { return 1 })
+	divertListing("ReadDir", (*os.File).ReadDir)
+	divertListing("Readdir", (*os.File).Readdir)
+	divertListing("Readdirnames", (*os.File).Readdirnames)
 	hook.Divert("os.nextRandom", func() string { return strconv.FormatUint(uint64(ipc.Current().TemporaryName()), 10) })
+}
+
+var listers = newTable[sync.Mutex](nil)
+
+// divertListing puts a lock of the model around the real one that such a method holds while it takes steps.
+func divertListing[T any](name string, method func(*os.File, int) ([]T, error)) {
+	hook.DivertSettled("os.File."+name, func(f *os.File, n int) ([]T, error) {
+		listing := listers.at(unsafe.Pointer(f))
+		listing.Lock()
+		defer listing.Unlock()
+		hook.Bypass()
+		return method(f, n)
+	})
 }
 
 func changeLibrary(verb, name string) {

@@ -111,6 +111,23 @@ func TestSeparateFilesCommute(t *testing.T) {
 	together(use, use, use)
 }
 
+// want: verified executions=2
+func TestSharedListing(t *testing.T) {
+	f, counts := must(os.Open("testdata")), make([]int, 2)
+	defer f.Close()
+	together(func() { counts[0] = len(must(f.ReadDir(-1))) }, func() { counts[1] = len(must(f.Readdir(-1))) })
+	equal(t, counts[0]+counts[1], 1)
+}
+
+// want: verified executions=2 model-only
+func TestWritesStayInTheModel(t *testing.T) {
+	equal(t, string(must(os.ReadFile("testdata/greeting.txt"))), "hello")
+	write := func() { check(os.Truncate("testdata/greeting.txt", 1)) }
+	together(write, write)
+	check(os.Rename("testdata", "moved"))
+	equal(t, string(must(os.ReadFile("moved/greeting.txt"))), "h")
+}
+
 // want: assertion
 func TestCheckThenCreate(t *testing.T) {
 	equal(t, lockers(t, func(path string) bool { // at
@@ -185,6 +202,12 @@ func TestLazyTables(t *testing.T) {
 	together(ask, ask)
 	equal(t, <-winner, <-winner)
 }
+
+// want: refused the files under /proc
+func TestProc(t *testing.T) { os.ReadFile("/proc/self/status") }
+
+// want: refused opened for real
+func TestRealDescriptor(t *testing.T) { syscall.Fsync(999) }
 
 // want: refused starting a process
 func TestProcess(t *testing.T) { exec.Command(must(os.Executable()), "-test.list=^$").Run() }

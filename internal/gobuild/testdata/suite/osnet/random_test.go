@@ -1,3 +1,5 @@
+//go:debug randseednop=0
+
 package osnet
 
 import (
@@ -24,4 +26,12 @@ func TestRandomNumbersRepeat(t *testing.T) {
 	is(t, err, os.ErrNotExist)
 	together(func() { drawn <- draw() }, func() { drawn <- draw() })
 	equal(t, <-drawn != <-drawn, true)
+}
+
+// want: verified executions=2
+func TestSeededSequenceIsShared(t *testing.T) {
+	rand.Seed(7)
+	known, drawn := rand.New(rand.NewSource(7)), make([]int, 2)
+	together(func() { drawn[0] = rand.Intn(1000) }, func() { drawn[1] = rand.Intn(1000) })
+	equal(t, drawn[0]+drawn[1], known.Intn(1000)+known.Intn(1000))
 }
