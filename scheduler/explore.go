@@ -52,6 +52,9 @@ func (s *search) explore(from plan) error {
 	if s.options.strategy() == defaultStrategy {
 		s.scout = newScout(s)
 		defer s.scout.yield(s)
+		if s.options.LongRuns > 0 {
+			s.lookAheadAt = len(from.choices) + longExecution
+		}
 	}
 	if s.options.FirstDepth > 0 {
 		return s.deepen()

@@ -38,6 +38,9 @@ type Options struct {
 	Seed uint64
 	// NoSampling keeps the default strategy from running samples beside its search.
 	NoSampling bool
+	// LongRuns, if positive, has the default strategy run two plain schedules for
+	// up to so many steps, past the bound, if its first execution is a long one.
+	LongRuns int
 	// Preemptions is the last bound of the strategy "preempt": a positive number,
 	// or [NoPreemptions]. Without one it goes on for as long as its budget.
 	Preemptions int

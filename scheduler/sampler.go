@@ -19,6 +19,7 @@ type sampler struct {
 	contested [1 << 14]bool // by the hash of a resource; a collision costs only luck
 
 	// Of the current execution:
+	strict    bool       // the policy alone chooses
 	trusting  bool       // steps that are not contested go first
 	patience  int        // the steps that may go unchallenged, so that a loop cannot starve the rest
 	streak    int        // the steps in a row at which one was not contested
@@ -58,7 +59,7 @@ func (s *sampler) bounded() bool { return true }
 func (s *sampler) backtrack() (move, ending) {
 	s.rewind(s.floor)
 	// Now and then all that was learnt is doubted, so that every schedule has a chance.
-	s.trusting, s.patience, s.streak = s.dice.IntN(8) > 0, 32<<s.dice.IntN(8), 0
+	s.trusting, s.patience, s.streak = s.dice.IntN(8) > 0 && !s.strict, 32<<s.dice.IntN(8), 0
 	s.policy.begin(s)
 	s.standings = s.standings[:0]
 	for t := range int32(len(s.threads)) {
@@ -73,7 +74,7 @@ func (s *sampler) choose() (move, ending) {
 	switch {
 	case quiet == none && !s.anyCanMove():
 		return move{}, complete
-	case int(s.length()-s.floor) >= s.depth:
+	case int(s.length()-s.floor) >= s.depth, s.strict && len(s.clocks) >= longRunCells:
 		s.updateAll()
 		return move{}, cut
 	case quiet == none || !s.trusting:

@@ -44,13 +44,15 @@ type search struct {
 	stopped  atomic.Pointer[string] // why the search must end early
 	finished bool                   // it came to its end all the same
 
+	lookAheadAt int // the length of the path at which the scout has its first turn, or none
+
 	due, urged atomic.Bool // see mustPause
 	next       *move       // with which it would have gone on, if it has paused
 }
 
 func newSearch(system System, options Options) *search {
 	options.Depth = cmp.Or(options.Depth, DefaultDepth)
-	s := &search{runner: runner{system, options.Journal}, options: options, path: newPath(system), outcomes: map[string]bool{}}
+	s := &search{runner: runner{system, options.Journal}, options: options, path: newPath(system), lookAheadAt: none, outcomes: map[string]bool{}}
 	s.strategy = strategies[options.strategy()](s.path, options.Depth)
 	return s
 }
@@ -121,6 +123,11 @@ func (s *search) pursue(m move, end ending) error {
 func (s *search) execute(m move, end ending) error {
 	halt := false
 	for end == running {
+		if len(s.path.steps) == s.lookAheadAt && len(s.findings.fresh) == 0 {
+			if err := s.scout.lookAhead(s); err != nil {
+				return err
+			}
+		}
 		effect, err := s.step(m)
 		if err != nil {
 			return err

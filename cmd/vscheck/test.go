@@ -18,6 +18,9 @@ import (
 // defaultBudget is the time for each test, so that ./... ends.
 const defaultBudget = 10 * time.Second
 
+// longRuns is how far two schedules of a long test are followed, unless a depth is given.
+const longRuns = 300_000
+
 var errOneSearch = errors.New("--checkpoint saves one search: name one package, and with --run one test that does not call vs.Check")
 
 type testFlags struct {
@@ -144,6 +147,9 @@ func (f *testFlags) prepare(cmd *cobra.Command) error {
 	}
 	target, options := &f.job.Target, &f.job.Options
 	options.KeepBudget = !cmd.Flags().Changed("time-limit")
+	if !cmd.Flags().Changed("depth") {
+		options.LongRuns = longRuns
+	}
 	target.Kind, target.Depth, target.AnyTimers = tracefile.GoRewritten, options.Depth, f.timers == "any"
 	target.Race, target.NoRaces = f.race || f.races == "report", f.races == "off"
 	return readContents(target, f.files)
@@ -153,7 +159,7 @@ func (f *testFlags) prepare(cmd *cobra.Command) error {
 func (f *testFlags) request(cmd *cobra.Command) job.Request {
 	r, given := job.Request{Target: f.job.Target, Options: f.job.Options, Workers: f.job.Workers}, cmd.Flags().Changed
 	if !given("depth") {
-		r.Options.Depth = 0
+		r.Options.Depth, r.Options.LongRuns = 0, 0
 	}
 	if !given("strategy") {
 		r.Options.Strategy = ""

@@ -254,3 +254,13 @@ func TestARangeBlocksAtItsOwnLine(t *testing.T) {
 		t.Log(v)
 	}
 }
+
+// want: assertion
+// want --depth 2000: bounded
+func TestAFailurePastTheDefaultBound(t *testing.T) {
+	var count Int32
+	for range 12_000 {
+		count.Add(1)
+	}
+	t.Error("it has come to its end") // at
+}
