@@ -42,6 +42,15 @@ func (k *Kernel) InitSpace(s *Space, memory Memory, grain int) {
 	s.self = s
 }
 
+// InitVariable prepares a space that is one of Go's atomic variables. Traces call it as the source does.
+func (k *Kernel) InitVariable(s *Space, memory Memory, size int) {
+	name := k.NameByReceiver()
+	k.InitSpace(s, memory, size)
+	s.kind, s.name = "atomic", name
+}
+
+func (s *Space) isVariable() bool { return s.name.Memory != nil }
+
 // cell is the resource of the grain at an address.
 func (s *Space) cell(address uint64) scheduler.Resource {
 	return s.resource(spaceCell, int(address&^(s.grain-1)))
@@ -87,6 +96,9 @@ type Atomic struct {
 func (t *Thread) Atomic(a Atomic) {
 	t.atomic = a
 	t.post(atomicOp{}, string(a.Kind), nil, 0)
+	if a.Space.isVariable() {
+		t.call.Object = a.Space.number
+	}
 	t.call.Digest = mix(uint32(a.Space.number), int64(a.Address+a.Operand*3+a.Expected*5))
 }
 
@@ -148,7 +160,12 @@ func (atomicOp) describe(t *Thread, _ int, step *scheduler.Step) {
 	}
 }
 
-func (a *Atomic) name(k *Kernel) string { return new(a.bytes()).name(k) }
+func (a *Atomic) name(k *Kernel) string {
+	if a.Space.isVariable() {
+		return k.objectName(a.Space.number)
+	}
+	return new(a.bytes()).name(k)
+}
 
 // format shows a value as signed, or in hexadecimal if it looks like a pointer.
 func (a *Atomic) format(value uint64) string {

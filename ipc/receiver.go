@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 )
 
-// NameByReceiver is the name for the next object, if that stands for a value of package sync: the
+// NameByReceiver is the name for the next object, if that stands for a value of package sync or atomic: the
 // receiver in the source of a call of its methods, such as s.mu. It is looked up only for a trace.
 func (k *Kernel) NameByReceiver() Name {
 	return Name{Memory: (*receivers)(k), Address: uint64(len(k.objects))}
@@ -54,7 +54,7 @@ func callOfSync() (method string, caller runtime.Frame) {
 	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])])
 	for more := true; more; {
 		caller, more = frames.Next()
-		if strings.HasPrefix(caller.Function, module+"/") && strings.Contains(caller.Function, "/standin/sync.") {
+		if strings.HasPrefix(caller.Function, module+"/") && (strings.Contains(caller.Function, "/standin/sync.") || strings.Contains(caller.Function, "/standin/atomic.")) {
 			method = path.Ext(caller.Function)
 		} else if method != "" {
 			return method, caller
@@ -90,13 +90,33 @@ func receiverIn(line, method string) (receiver string) {
 		if at < 0 {
 			return receiver
 		}
+		argument := line[at+len(method)+1:]
 		line = line[:at]
 		operand := lastOperand(line)
+		if operand == "atomic" { // whose functions take the variable first
+			operand = firstArgument(argument)
+		}
 		if operand == "" || receiver != "" && operand != receiver {
 			return ""
 		}
 		receiver = operand
 	}
+}
+
+// firstArgument returns the beginning of a list of arguments, without a leading &.
+func firstArgument(text string) string {
+	depth := 0
+	for at, r := range text {
+		switch {
+		case r == '(' || r == '[':
+			depth++
+		case depth == 0 && (r == ',' || r == ')'):
+			return strings.TrimPrefix(text[:at], "&")
+		case r == ')' || r == ']':
+			depth--
+		}
+	}
+	return ""
 }
 
 // lastOperand returns the names, selections, calls and indexes with which the text ends.

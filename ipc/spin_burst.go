@@ -2,7 +2,6 @@ package ipc
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/vscheck/vscheck/scheduler"
 )
@@ -47,12 +46,28 @@ func (s *Spinner) offerScript(t *Thread, o offer) {
 			} else {
 				o.Write(on.head())
 			}
+		case *RWMutex:
+			on.offerTurns(t, l.shared, o)
+		case *MapEntry:
+			o.Read(on.resource())
 		case nil:
 			if t.kernel.config.AnyTimers {
 				o.Write(clockResource)
 			}
 		}
 	}
+}
+
+// offerTurns adds what any number of locks and unlocks access.
+func (m *RWMutex) offerTurns(t *Thread, shared bool, o offer) {
+	if o.Read(m.free()); shared {
+		o.Read(m.head())
+		o.Write(m.depth(t))
+		return
+	}
+	o.Write(m.head())
+	o.Write(m.resource(rwmutexEntered, 0))
+	m.needReaders(o, false)
 }
 
 func (c *Channel) lookAt(k *Kernel, how lookKind, p probe) {
@@ -79,7 +94,9 @@ func (b *spinBurst) run(t *Thread) {
 		if !ok || b.rounds == 0 || steps == burstSteps {
 			break
 		}
-		t.takePending(alternative)
+		for t.takePending(alternative); t.pending != nil; {
+			t.takePending(0) // the rest of a lock for writing
+		}
 	}
 	b.rounds = 0
 }
@@ -90,58 +107,65 @@ func (s *Spinner) repeats() (alternative int, ok bool) {
 	if s.matched < 0 {
 		return 0, false
 	}
-	switch op := t.pending.(type) {
-	case atomicOp:
-		return 0, s.script[s.matched-1].how == t.atomic.look().how
-	case *selection:
+	if op, ok := t.pending.(*selection); ok {
 		return len(op.cases), !op.blocks && !op.announces && !op.isReady(nil, probe{})
-	case *channelLenOp:
-		return 0, true
-	case *lockOp:
-		return 0, op.owner == nil
-	case *tryLockOp:
-		return 0, (op.owner == nil) == (s.script[s.matched-1].how == locking)
-	case *unlockOp:
-		return 0, op.owner == t
 	}
-	return 0, t.call.Op == "yield" || t.call.Op == "clock" || t.call.Op == "sleep" && t.kernel.hurries(probe{})
+	l, ok := t.lookOf(t.pending)
+	if !ok {
+		return 0, t.call.Op == "yield"
+	}
+	was := s.script[s.matched-1].how
+	switch op := t.pending.(type) {
+	case *MapUse:
+		ok = !op.changes()
+	case *lockOp:
+		ok = op.owner == nil
+	case *unlockOp:
+		ok = op.owner == t
+	case *readLockOp:
+		ok = op.writer == nil
+	case *barReadersOp:
+		ok = op.writer == nil && op.inside == 0
+	case *tryLockOp:
+		return 0, (op.owner != nil) == (was == trying)
+	case interface{ fails() bool }:
+		return 0, op.fails() == (was == trying)
+	}
+	return 0, ok && l.how == was && (t.call.Op != "sleep" || t.kernel.hurries(probe{}))
 }
 
 // follow holds the operation that has been posted against the script.
 func (s *Spinner) follow() {
-	t := s.thread
-	switch op := t.pending.(type) {
+	switch op := s.thread.pending.(type) {
 	case *spinWait, *spinBurst:
-	case atomicOp:
-		s.expect(t.atomic.Space, t.atomic.Address, reading, stirring, counting)
 	case *selection:
 		for l := range op.looks {
-			s.expect(l.on, 0, l.how)
+			s.expect(l)
 		}
 		if s.matched >= 0 && s.wait.rechecking {
 			s.wait.narrow(op)
 		}
-	case *channelLenOp:
-		s.expect((*Channel)(op), 0, measuring)
 	default:
-		if l, ok := t.lockLook(op, true); ok {
-			s.expect(l.on, 0, l.how, trying)
-		} else if t.call.Op == "clock" || t.call.Op == "sleep" {
-			s.expect(nil, 0, clockwatch, sleeping)
-		} else if t.call.Op != "yield" {
+		if l, ok := s.thread.lookOf(op); ok {
+			s.expect(l)
+		} else if s.thread.call.Op != "yield" {
 			s.matched = -1
 		}
 	}
 }
 
-func (s *Spinner) expect(on any, at uint64, kinds ...lookKind) {
-	if s.matched < 0 || s.matched == len(s.script) {
-		s.matched = -1
-	} else if l := &s.script[s.matched]; l.on == on && l.at == at && slices.Contains(kinds, l.how) {
+func (s *Spinner) expect(l look) {
+	if s.matched >= 0 && s.matched < len(s.script) && s.script[s.matched].isLike(l) {
 		s.matched++
 	} else {
 		s.matched = -1
 	}
+}
+
+// isLike reports whether two looks may differ only in how they turn out.
+func (l *look) isLike(other look) bool {
+	_, isChannel := l.on.(*Channel)
+	return l.on == other.on && l.at == other.at && l.shared == other.shared && (!isChannel || l.how == other.how)
 }
 
 func (b *spinBurst) describe(_ *Thread, _ int, step *scheduler.Step) {

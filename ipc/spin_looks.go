@@ -10,18 +10,19 @@ import (
 // A look is a step that a busy wait can have, or one case of such a select.
 type look struct {
 	how    lookKind
-	on     any    // a *Space, a *Channel or a lock; nil for the clock
+	on     any    // a *Space, a *Channel, a *MapEntry or a lock; nil for the clock
 	object int32  // its number
 	name   string // what the source calls it, if that is known
 	at     uint64 // the address in a space
 	saw    uint64
+	shared bool // a lock for reading
 }
 
 type lookKind uint8
 
 const (
-	reading    lookKind = iota // an atomic operation that leaves its variable as it is
-	stirring                   // one that does not
+	reading    lookKind = iota // an operation that leaves an atomic variable or a map's entry as it is
+	stirring                   // an atomic operation that does not
 	counting                   // an addition, of which it is no news that it sees another value
 	receiving                  // a case of a select that has taken its default, or a closed channel
 	sending                    // likewise
@@ -50,8 +51,6 @@ func (s *Spinner) Taken() {
 	t := s.thread
 	switch op := s.posted.(type) {
 	case *spinWait, *spinBurst:
-	case atomicOp:
-		s.note(t.atomic.look())
 	case *selection:
 		if t.value >= 0 && t.errno != ENOMSG {
 			s.count.Changes++
@@ -61,16 +60,20 @@ func (s *Spinner) Taken() {
 			l.saw = uint64(t.value + 1)
 			s.note(l)
 		}
-	case *channelLenOp:
-		s.note(look{how: measuring, on: (*Channel)(op), object: op.number, name: t.text, saw: uint64(t.value)})
 	default:
-		if l, ok := t.lockLook(op, t.errno == 0); ok {
+		l, ok := t.lookOf(op)
+		if use, isUse := op.(*MapUse); isUse {
+			ok = !use.Changed
+		}
+		if l.how == locking && t.errno != 0 {
+			l.how = trying
+		}
+		switch {
+		case ok:
 			s.note(l)
-		} else if l, ok := t.clockLook(); ok {
-			s.note(l)
-		} else if t.call.Op == "yield" {
+		case t.call.Op == "yield":
 			s.count.Yields++
-		} else if t.call.Op != napVerb {
+		case t.call.Op != napVerb:
 			s.count.Changes++
 		}
 	}
@@ -133,32 +136,37 @@ func (s *selection) looks(yield func(look) bool) {
 	}
 }
 
-// lockLook is the look of an operation on a lock, if it is one. A try may succeed.
-func (t *Thread) lockLook(op operation, succeeds bool) (l look, ok bool) {
+// lookOf returns the look that the thread's operation is if it succeeds, unless that is a select.
+func (t *Thread) lookOf(op operation) (l look, ok bool) {
+	l.object = t.call.Object
 	switch op := op.(type) {
-	case *lockOp:
-		l = look{how: locking, on: (*Mutex)(op), object: op.number}
-	case *unlockOp:
-		l = look{how: unlocking, on: (*Mutex)(op), object: op.number}
-	case *tryLockOp:
-		if l = (look{how: trying, on: (*Mutex)(op), object: op.number}); succeeds {
-			l.how = locking
-		}
+	case atomicOp:
+		l = t.atomic.look()
+	case *MapUse:
+		l.how, l.on, l.at = reading, op.Entry, uint64(op.Entry.index)
+	case *channelLenOp:
+		l.how, l.on, l.name, l.saw = measuring, (*Channel)(op), t.text, uint64(t.value)
+	case *lockOp, *tryLockOp, *barReadersOp, *tryWriteLockOp:
+		l.how, l.on = locking, t.kernel.objects[l.object-1].self
+	case *unlockOp, *writeUnlockOp:
+		l.how, l.on = unlocking, t.kernel.objects[l.object-1].self
+	case *readLockOp, *tryReadLockOp:
+		l.how, l.on, l.shared = locking, t.kernel.objects[l.object-1].self, true
+	case *readUnlockOp:
+		l.how, l.on, l.shared = unlocking, (*RWMutex)(op), true
 	default:
-		return l, false
+		switch {
+		case t.call.Op == "clock":
+			l.how = clockwatch
+		case t.call.Op != "sleep":
+			return l, false
+		case t.kernel.mayHurry():
+			l.how = sleeping
+		default:
+			l.how = dozing
+		}
 	}
 	return l, true
-}
-
-// clockLook is the look of the thread's call, if that is a reading of the clock or a sleep.
-func (t *Thread) clockLook() (l look, ok bool) {
-	if t.call.Op == "sleep" {
-		if t.kernel.mayHurry() {
-			return look{how: sleeping}, true
-		}
-		return look{how: dozing}, true
-	}
-	return look{how: clockwatch}, t.call.Op == "clock"
 }
 
 // survey sums up the round in hand. It reports false if that cannot be one of a busy wait.
@@ -167,7 +175,7 @@ func (s *Spinner) survey(began spin.Count) (r round, ok bool) {
 		return r, false
 	}
 	var (
-		room         [8]any
+		room         [8]look
 		held         = room[:0]
 		counts, asks bool
 	)
@@ -178,9 +186,9 @@ func (s *Spinner) survey(began spin.Count) (r round, ok bool) {
 		case stirring, counting:
 			r.effects |= spin.Doubts
 		case locking:
-			held, r.locks = append(held, l.on), true
+			held, r.locks = append(held, l), true
 		case unlocking:
-			at := slices.Index(held, l.on)
+			at := slices.IndexFunc(held, func(lock look) bool { return lock.on == l.on && lock.shared == l.shared })
 			if at < 0 {
 				return r, false
 			}

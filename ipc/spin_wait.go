@@ -182,7 +182,7 @@ func (s *Spinner) watched() string {
 	for _, l := range s.script {
 		name := l.name
 		if space, ok := l.on.(*Space); ok {
-			name = new(Range{Space: space, Address: l.at}).name(k)
+			name = new(Atomic{Space: space, Address: l.at}).name(k)
 		} else if name = cmp.Or(name, k.objectName(l.object)); l.how == locking || l.how == unlocking {
 			name = "what " + name + " guards"
 		}
@@ -195,7 +195,7 @@ func (s *Spinner) watched() string {
 
 func (w *spinWait) blockedBy(*Thread) (holders []*Thread) {
 	for _, l := range w.script {
-		if m, ok := l.on.(*Mutex); ok && l.how == trying && m.owner != nil {
+		if m, ok := l.on.(*Mutex); ok && l.how == trying && m.owner != nil && !m.isAdopted() {
 			holders = append(holders, m.owner)
 		}
 	}

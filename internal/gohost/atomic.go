@@ -72,7 +72,6 @@ type cell struct {
 	space    ipc.Space
 	variable unsafe.Pointer
 	of       order.Type
-	ordinal  int
 }
 
 var cells = newTable[cell](nil)
@@ -83,8 +82,8 @@ func cellAt(t *ipc.Thread, variable unsafe.Pointer, of order.Type) *cell {
 		return c
 	}
 	if c.variable == nil {
-		c.variable, c.of, c.ordinal = variable, of, cells.used
-		t.Kernel().InitSpace(&c.space, c, atomicSizes[of])
+		c.variable, c.of = variable, of
+		t.Kernel().InitVariable(&c.space, c, atomicSizes[of])
 	}
 	if c.overlaps() || atomicSizes[of] != atomicSizes[c.of] || of != c.of && max(of, c.of) >= order.Uintptr {
 		refuse("atomic operations of different sizes or kinds on the same memory are not modelled")
@@ -131,7 +130,7 @@ func (c *cell) Peek(_ uint64, size int) uint64 {
 	return *(*uint64)(c.variable)
 }
 
-func (c *cell) Name(uint64) string { return fmt.Sprint("atomic#", c.ordinal) }
+func (*cell) Name(uint64) string { return "" }
 
 // Show puts one of the cell's values into words.
 func (c *cell) Show(value uint64) string {
