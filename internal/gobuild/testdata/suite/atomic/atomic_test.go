@@ -171,4 +171,3 @@ func TestHalves(t *testing.T) {
 	atomic.AddUint64(&whole, 1)
 	atomic.LoadUint32(&(*[2]uint32)(unsafe.Pointer(&whole))[1])
 }
-
