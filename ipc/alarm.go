@@ -69,7 +69,8 @@ func (t *Thread) tick() {
 	}
 	k := t.kernel
 	deadline := t.deadline()
-	k.timeTest(deadline)
+	k.spendTick()
+	k.timeWait(deadline)
 	k.clock.advance(deadline)
 	k.endSettling()
 	k.parkOnChannels()

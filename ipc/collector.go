@@ -1,6 +1,7 @@
 package ipc
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -22,7 +23,7 @@ func (k *Kernel) Collect() { k.test.collector.asked = true }
 // Finalize tells that a thread has called a function whose effect would come with the collection of an object.
 func (k *Kernel) Finalize(function string, object any) {
 	c := &k.test.collector
-	c.finalizer, c.kept = function, append(c.kept, object)
+	c.finalizer, c.kept = cmp.Or(c.finalizer, function), append(c.kept, object)
 	k.Assume("no garbage is collected: no finalizer runs, and no weak pointer becomes nil")
 }
 

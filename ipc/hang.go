@@ -15,11 +15,9 @@ const (
 	TestTimeout = 10 * time.Minute
 )
 
-// timeTest is part of each tick, before the clock moves.
-func (k *Kernel) timeTest(until time.Duration) {
+// timeWait is part of each tick, before the clock moves.
+func (k *Kernel) timeWait(until time.Duration) {
 	switch {
-	case k.test.over:
-		k.test.ticks++
 	case len(k.test.bubbles) > 0:
 		k.test.waitsSince = until // time in a bubble does not count
 	case k.threads.all[0].ticks == k.clock.ticks:

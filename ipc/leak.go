@@ -44,6 +44,13 @@ func (k *Kernel) mayHurry() bool {
 	return k.config.AnyTimers && len(k.test.bubbles) == 0 && k.test.ticks == 0
 }
 
+// spendTick counts a tick among the lastTicks, if the test is over.
+func (k *Kernel) spendTick() {
+	if k.test.over {
+		k.test.ticks++
+	}
+}
+
 // hasStopped reports whether time stands still before a deadline, because the test is over.
 func (k *Kernel) hasStopped(deadline time.Duration) bool {
 	switch {
@@ -86,6 +93,10 @@ func (k *Kernel) leaks() *scheduler.Finding {
 			k.Assume("no leak of the goroutines that the standard library keeps for itself")
 			return false
 		}
+		if !t.daemon && t.sleepsForEver() {
+			k.Assume(fmt.Sprintf("no leak of %s, which goes on sleeping in a loop at %s", t.plainName(), baseSite(t.body.Site())))
+			return false
+		}
 		// Whatever a timer drives might yet wake any thread but one whose wait can never end.
 		if !ticking || t.waitsInVain() {
 			return true
@@ -96,6 +107,12 @@ func (k *Kernel) leaks() *scheduler.Finding {
 		}
 		return false
 	})
+}
+
+// sleepsForEver reports whether the thread is in a busy wait that sleeps. Like one that a ticker drives, it is not blocked.
+func (t *Thread) sleepsForEver() bool {
+	w, ok := t.pending.(*spinWait)
+	return ok && slices.ContainsFunc(w.script, func(l look) bool { return l.how == sleeping || l.how == dozing })
 }
 
 // origin is the user's line at which a Go thread was started, or at which its function begins.

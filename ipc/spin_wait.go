@@ -135,13 +135,14 @@ func (t *Thread) rouse() (done bool) {
 	}
 	if w.isUrgent() {
 		w.bursting = w.rousals < w.bursts
-		k.test.ticks++ // it is not one of [lastTicks]
 	} else {
+		k.spendTick()
 		w.bursting = w.bursts > 0 && w.rousals < leisureBursts
 		k.spins.nudges++ // the round may yet do what another loop waits for
 	}
 	w.checked, w.rechecking = k.workBesides(t), true
 	w.rousals++
+	k.timeWait(k.clock.now)
 	k.clock.advance(k.clock.now)
 	k.parkOnChannels()
 	return true

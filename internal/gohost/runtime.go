@@ -14,7 +14,7 @@ func init() {
 	runtime.Model = goRuntime{}
 	beginnings = append(beginnings, runtime.Restart)
 	hook.Divert("runtime/debug.Stack", func() []byte { return []byte(goRuntime{}.Stacks(false)) })
-	hook.Divert("runtime/debug.FreeOSMemory", goRuntime{}.Collect)
+	hook.Divert("runtime/debug.FreeOSMemory", runtime.GC)
 	hook.Divert("runtime/pprof.Profile.Count", countProfile)
 	hook.Divert("runtime/pprof.Profile.WriteTo", writeProfile)
 }

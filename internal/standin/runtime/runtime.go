@@ -83,23 +83,34 @@ func Stack(buf []byte, all bool) int {
 	return runtime.Stack(buf, false)
 }
 
+// early is a function that has left something for a collection to do as a package was initialised, off the model.
+var early string
+
 // GC collects nothing, and so no finalizer or cleanup is ever run.
 func GC() {
 	if hook.Active() {
-		Model.Collect()
+		if Model.Collect(); early != "" {
+			Model.Finalize(early, nil)
+		}
+	}
+}
+
+func finalize(function string, object any) {
+	if hook.Active() {
+		Model.Finalize(function, object)
+	} else if hook.Alone() {
+		early = function
 	}
 }
 
 func SetFinalizer(object, finalizer any) {
-	if finalizer != nil && hook.Active() {
-		Model.Finalize("runtime.SetFinalizer", object)
+	if finalizer != nil {
+		finalize("runtime.SetFinalizer", object)
 	}
 }
 
 func AddCleanup[T, S any](object *T, _ func(S), _ S) runtime.Cleanup {
-	if hook.Active() {
-		Model.Finalize("runtime.AddCleanup", object)
-	}
+	finalize("runtime.AddCleanup", object)
 	return runtime.Cleanup{}
 }
 

@@ -66,9 +66,9 @@ func (m *M) Run() (code int) {
 	}
 	if err := m.serve(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
-		return 2
+		m.exitCode = 2
 	}
-	return 0
+	return m.exitCode
 }
 
 func (m *M) serve() error {

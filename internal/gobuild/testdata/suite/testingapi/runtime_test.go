@@ -66,6 +66,17 @@ func TestWaitForCollector(t *testing.T) {
 	<-collected
 }
 
+var finalized bool
+
+func init() { runtime.SetFinalizer(new([32]byte), func(*[32]byte) { finalized = true }) }
+
+// want: refused runtime.SetFinalizer
+func TestFinalizerOfPackage(t *testing.T) {
+	if runtime.GC(); !finalized {
+		t.Error("it has not run")
+	}
+}
+
 // want: refused weak.Make
 func TestWeakPointer(t *testing.T) {
 	pointer := weak.Make(new([32]byte))
