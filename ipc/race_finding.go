@@ -13,7 +13,7 @@ import (
 // This file makes findings of the race detector's reports, and runs only if [hook.Racing].
 
 const (
-	assumeDetector  = "Go's race detector: it remembers four accesses to a word, and a goroutine's last million"
+	assumeDetector  = "Go's race detector: it remembers four accesses to a word, and a goroutine's last four million"
 	assumeFewRacers = "few goroutines: among hundreds, the race detector takes some for ordered"
 )
 

@@ -15,7 +15,7 @@ import (
 // A raceCheck is what a kernel keeps for the race detector.
 type raceCheck struct {
 	past    byte      // is released with all that earlier executions did
-	age     int       // of the oldest coroutine, in executions
+	age     int       // of the oldest coroutine, in steps
 	made    int       // coroutines, since that one
 	blinded []uintptr // the words of which this execution has had a report
 
@@ -40,7 +40,7 @@ type racer struct {
 // before the turn can come round to them, and before their histories grow long.
 const (
 	mostRacers     = 240
-	coroutinesLife = 500 // executions
+	coroutinesLife = 20_000 // steps
 )
 
 func init() {
@@ -175,7 +175,7 @@ func (g *goroutines) unwindInOrder(bodies []*goBody) {
 // orderBeginning prepares for an execution, when the last has been unwound.
 func (g *goroutines) orderBeginning() {
 	r := &g.races
-	r.age++
+	r.age += int(r.steps)
 	if r.age >= coroutinesLife || r.made >= mostRacers/3 {
 		g.close()
 		r.age, r.made = 0, 0

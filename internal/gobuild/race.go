@@ -32,7 +32,7 @@ var raceFlags = []string{
 // raceEnvironment has each race reported in every execution, to a file in a folder, where the worker reads it.
 // With one processor, a switch between threads wakes no other.
 func raceEnvironment(folder string) []string {
-	const options = "suppress_equal_stacks=0 suppress_equal_addresses=0 history_size=64 exitcode=0 atexit_sleep_ms=0"
+	const options = "suppress_equal_stacks=0 suppress_equal_addresses=0 history_size=256 exitcode=0 atexit_sleep_ms=0"
 	return []string{fmt.Sprintf(`GORACE=log_path="%s" %s`, filepath.Join(folder, "race"), options), "GOMAXPROCS=1"}
 }
 
