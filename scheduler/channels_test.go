@@ -20,7 +20,7 @@ func init() {
 		family{name: "channels", draw: drawChannelCall, setUp: setUpChannels},
 		family{name: "plain channels", draw: drawPlainChannelCall, setUp: setUpChannels},
 		family{name: "parked channels", draw: drawParking, setUp: setUpChannels},
-		family{name: "timers", draw: drawTimerCall, setUp: setUpChannels})
+		family{name: "timer channels", draw: drawTimerCall, setUp: setUpChannels})
 }
 
 func setUpChannels(d dice) []instruction {
