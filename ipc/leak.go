@@ -101,7 +101,7 @@ func (k *Kernel) leaks() *scheduler.Finding {
 		if !ticking || t.waitsInVain() {
 			return true
 		}
-		if !t.daemon && t.deadline() == Never {
+		if !t.daemon && t.deadline() >= atLeisure {
 			k.Assume(fmt.Sprintf("no leak of %s, which still waits in %s at %s while a timer runs",
 				t.plainName(), t.call.Op, baseSite(t.body.Site())))
 		}

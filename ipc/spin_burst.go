@@ -53,6 +53,7 @@ func (s *Spinner) offerScript(t *Thread, o offer) {
 		case nil:
 			if t.kernel.config.AnyTimers {
 				o.Write(clockResource)
+				o.Read(testOver)
 			}
 		}
 	}

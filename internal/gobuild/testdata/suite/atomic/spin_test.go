@@ -98,6 +98,17 @@ func TestSpinnerLeft(t *testing.T) {
 	}()
 }
 
+// It might yet end by itself, for all that the rewriter can see.
+//
+// want: verified model-only
+func TestOpaqueSpinnerLeft(t *testing.T) {
+	var stop atomic.Bool
+	go func() {
+		for b := new(backOff); !stop.Load(); b.wait() {
+		}
+	}()
+}
+
 type spinLock struct{ state atomic.Uint32 }
 
 func (l *spinLock) try() bool { return l.state.CompareAndSwap(0, 1) }
