@@ -22,6 +22,13 @@ func init() {
 	beginnings = append(beginnings, func() { seeded = seededSource{} })
 	hook.Random = random
 	hook.Divert("math/rand.globalRand", globalRand)
+	hook.Divert("math/rand.Read", func(bytes []byte) (int, error) {
+		source := globalRand()
+		if seeded.Rand != nil {
+			defer hook.Synchronise(&seeded) // for the bytes that it keeps
+		}
+		return source.Read(bytes)
+	})
 	hook.Divert("math/rand.Seed", seedRand)
 	hook.Divert("crypto/internal/fips140/drbg.Read", fillRandomly)
 	hook.Divert("hash/maphash.rthash", func(data []byte, seed uint64) uint64 {
@@ -59,6 +66,16 @@ func (threadSource) Uint64() uint64 { return random() }
 func (threadSource) Int63() int64   { return int64(random() >> 1) }
 func (threadSource) Seed(int64)     {}
 
+// A lockedSource orders the draws for the race detector, as Go's own lock does.
+type lockedSource struct{ rand.Source64 }
+
+func (s lockedSource) Int63() int64 { return int64(s.Uint64() &^ (1 << 63)) }
+
+func (s lockedSource) Uint64() uint64 {
+	defer hook.Synchronise(&seeded)
+	return s.Source64.Uint64()
+}
+
 type seededSource struct {
 	*rand.Rand
 	drawer *ipc.Thread
@@ -91,7 +108,7 @@ func seedRand(seed int64) {
 	}
 	changeLibrary("seed", "math/rand")
 	if seeded = (seededSource{}); !isClockReading(seed) {
-		seeded.Rand = rand.New(rand.NewSource(seed))
+		seeded.Rand = rand.New(lockedSource{rand.NewSource(seed).(rand.Source64)})
 	}
 	hook.Synchronise(&seeded)
 }
