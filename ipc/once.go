@@ -5,10 +5,12 @@ import "github.com/vscheck/vscheck/scheduler"
 // A mutex can stand for a once: one thread at a time tries the work, and when
 // that is done the others only look, so they do not depend on each other.
 
+const onceKind = "once"
+
 // NewOnce returns a mutex of kind Unowned that traces call a once.
 func (k *Kernel) NewOnce(name Name) *Mutex {
 	m := k.NewMutex(name, Unowned)
-	m.object.kind = "once"
+	m.object.kind = onceKind
 	return m
 }
 
@@ -39,6 +41,9 @@ func (op *onceOp) take(t *Thread, _ int) {
 }
 
 func (op *onceOp) describe(t *Thread, alternative int, step *scheduler.Step) {
+	if op.object.kind == onceKind {
+		step.Op = "do"
+	}
 	if (*lockOp)(op).describe(t, alternative, step); op.spent {
 		step.Value = "was done"
 	}

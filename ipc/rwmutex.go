@@ -1,10 +1,6 @@
 package ipc
 
-import (
-	"fmt"
-
-	"github.com/vscheck/vscheck/scheduler"
-)
+import "github.com/vscheck/vscheck/scheduler"
 
 // An RWMutex is Go's. A writer first bars new readers, and then waits for those that
 // are inside. Any thread may unlock it. Readers do not depend on each other.
@@ -324,7 +320,7 @@ func (op *readLockOp) describe(t *Thread, alternative int, step *scheduler.Step)
 	case op.adopted:
 		step.Object += cameLocked
 	case !op.entered:
-		step.Object += fmt.Sprintf(", behind the waiting writer %s", op.writer.Name())
+		step.Object += ", behind a waiting writer"
 	}
 }
 

@@ -37,7 +37,7 @@ func bind[V comparable, M any](twins *table[twin[V, M]], value *V, adopt func(*i
 	w := twins.at(unsafe.Pointer(value))
 	if w.value == nil {
 		w.value, w.found = value, state
-	} else if state == w.left {
+	} else if state == w.left && w.model != nil {
 		return t, w, w.model
 	}
 	w.model = adopt(t.Kernel(), value)
@@ -46,7 +46,12 @@ func bind[V comparable, M any](twins *table[twin[V, M]], value *V, adopt func(*i
 }
 
 // isStill reports whether a step on this model is to be done on the value too: nothing has overwritten that meanwhile.
-func (w *twin[V, M]) isStill(model *M) bool { return w.model == model && *w.value == w.left }
+func (w *twin[V, M]) isStill(model *M) bool {
+	if *w.value != w.left {
+		w.model = nil
+	}
+	return w.model == model
+}
 
 func (w *twin[V, M]) note() { w.left = *w.value }
 

@@ -33,6 +33,11 @@ func countDown(wg *sync.WaitGroup) (count int) {
 	}
 }
 
+// lastByte is a part of the group that is not its counter, which the real Add changes.
+func lastByte(wg *sync.WaitGroup) unsafe.Pointer {
+	return unsafe.Add(unsafe.Pointer(wg), unsafe.Sizeof(*wg)-1)
+}
+
 func (syncs) Add(wg *sync.WaitGroup, delta int) {
 	t, w, g := bind(waitGroups, wg, adoptWaitGroup)
 	g.Add(t, delta)
@@ -43,7 +48,7 @@ func (syncs) Add(wg *sync.WaitGroup, delta int) {
 		g.awaited = g.awaited && g.Count() > 0
 	case delta > 0 && g.Count() == delta:
 		// As in Go, the first Add races with the first Wait that blocks, unless they are ordered.
-		hook.Read(unsafe.Pointer(wg))
+		hook.Read(lastByte(wg))
 	}
 	if w.isStill(g) {
 		defer w.note()
@@ -73,7 +78,7 @@ func (syncs) WaitForGroup(wg *sync.WaitGroup) {
 	g.Arrive(t)
 	if t.Park(); g.Count() > 0 && !g.awaited {
 		g.awaited = true
-		hook.Write(unsafe.Pointer(wg))
+		hook.Write(lastByte(wg))
 	}
 	g.Leave(t)
 	t.Park()

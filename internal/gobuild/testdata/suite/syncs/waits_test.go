@@ -88,6 +88,14 @@ func TestAddInsideGoroutine(t *testing.T) {
 	}
 }
 
+// want --race: race
+func TestFirstAddRacesWithWait(t *testing.T) {
+	var wg sync.WaitGroup
+	go wg.Wait()
+	wg.Add(1)
+	wg.Done()
+}
+
 // want: crash
 func TestDoneBeforeAdd(t *testing.T) {
 	var wg sync.WaitGroup
