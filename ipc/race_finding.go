@@ -164,7 +164,7 @@ func (a raceAccess) site() (site, callee string) {
 	}
 	i := max(0, slices.IndexFunc(a.frames, raceFrame.isUsers))
 	if i > 0 {
-		callee = a.frames[i-1].function
+		callee = withoutTypeArguments(a.frames[i-1].function)
 	}
 	switch _, ours := checkersName(callee); {
 	case strings.HasPrefix(a.frames[0].function, "runtime.map"):
@@ -173,4 +173,11 @@ func (a raceAccess) site() (site, callee string) {
 		callee = ""
 	}
 	return a.frames[i].file + ":" + a.frames[i].line, callee
+}
+
+func withoutTypeArguments(function string) string {
+	if from, to := strings.IndexByte(function, '['), strings.LastIndexByte(function, ']'); 0 <= from && from < to {
+		return function[:from] + function[to+1:]
+	}
+	return function
 }
