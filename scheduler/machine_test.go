@@ -74,6 +74,7 @@ type machine struct {
 	syncs
 	channelSet
 	mutexes    [2]*ipc.Mutex
+	polled     *ipc.RWMutex
 	cond       *ipc.Cond
 	semaphores [2]*ipc.Semaphore
 	queues     [2]*ipc.Queue
@@ -179,6 +180,7 @@ func (m *machine) anyFailed() bool {
 type worker struct {
 	*machine
 	script
+	spinning
 	t         *ipc.Thread
 	id        string
 	touches   []scheduler.Touch // of its last step
@@ -239,6 +241,14 @@ func (w *worker) Resume(t *ipc.Thread) {
 	if w.t = t; w.runsHandler() {
 		return
 	}
+	if w.spinner != nil {
+		w.spinner.Taken()
+	}
+	defer func() {
+		if w.spinner != nil {
+			w.spinner.Posted()
+		}
+	}()
 	if w.unborn != nil {
 		w.workers, w.unborn = append(w.workers, w.unborn), nil
 	}
@@ -256,7 +266,10 @@ func (w *worker) Resume(t *ipc.Thread) {
 		w.observe(w.last)
 		w.touches = w.current.touches
 	}
-	w.next()
+	if w.inLoop == nil || !w.inLoop() {
+		w.inLoop = nil
+		w.next()
+	}
 }
 
 func (w *worker) fallSilent() {
