@@ -106,6 +106,7 @@ func (a *Atomic) look() look {
 
 // changes reports whether the operation would give another value to a variable that has this one.
 func (a *Atomic) changes(value uint64) bool {
+	isLarge := (value|a.Operand)>>32 != 0 // and so may stand for an address
 	switch a.Kind {
 	case Load:
 		return false
@@ -114,9 +115,9 @@ func (a *Atomic) changes(value uint64) bool {
 	case "add":
 		return a.Operand != 0
 	case "and":
-		return value != a.Operand && (value&a.Operand != value || value>>32 != 0) // a large one may stand for an address
+		return value != a.Operand && (value&a.Operand != value || isLarge)
 	case "or":
-		return value != a.Operand && (value|a.Operand != value || value>>32 != 0)
+		return value != a.Operand && (value|a.Operand != value || isLarge)
 	}
 	return true
 }

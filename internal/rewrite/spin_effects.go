@@ -128,6 +128,7 @@ var harmless = []string{
 	"math.", "math/bits.", "strings.Has", "bytes.Equal", "(*container/list.List).Len", "(*container/list.List).Front", "(*bytes.Buffer).Len",
 }
 
+// trusted has those that change nothing unless the context is of the user's own type.
 var trusted = []string{"(context.Context).Done", "(context.Context).Err", "context.Cause"}
 
 func (j *job) ofFunction(function *types.Func) spin.Effects {
