@@ -12,6 +12,10 @@ import (
 // rehearsals is how often a program is run before the detector is believed to see no race.
 const rehearsals = 4
 
+// repeatedSteps go into running a search's first executions again. The detector drops the accesses to
+// a word at random, and in a small search a race may have only one execution in which to show.
+const repeatedSteps = 50_000
+
 var rehearsed bool
 
 // rehearse runs some executions that do not count, before a process's first search.

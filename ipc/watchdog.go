@@ -18,7 +18,9 @@ func Explore(program Program, config Config, options scheduler.Options) (schedul
 	options.Journal = w
 	return w.supervise(func(k *Kernel) (scheduler.Result, error) {
 		if hook.Racing {
-			w.rehearse(k, options)
+			if w.rehearse(k, options); options.Lot == nil {
+				options.Repeats = repeatedSteps
+			}
 		}
 		return scheduler.Explore(k, options)
 	})

@@ -41,6 +41,9 @@ type Options struct {
 	// LongRuns, if positive, has the default strategy run two plain schedules for
 	// up to so many steps, past the bound, if its first execution is a long one.
 	LongRuns int
+	// Repeats is how many steps may go into running the first executions several
+	// times, for a system whose check of an execution sometimes overlooks a failure.
+	Repeats int
 	// Preemptions is the last bound of the strategy "preempt": a positive number,
 	// or [NoPreemptions]. Without one it goes on for as long as its budget.
 	Preemptions int

@@ -37,6 +37,16 @@ func (s *search) replayPrefix() error {
 	}
 }
 
+// repeat runs a complete execution again, until it shows a failure: see [Options.Repeats].
+func (s *search) repeat() (err error) {
+	const most = 16
+	for n := 0; n < most && err == nil && s.options.Repeats > 0 && len(s.findings.fresh) == 0; n++ {
+		s.options.Repeats -= len(s.path.steps)
+		err = s.replayPrefix()
+	}
+	return err
+}
+
 // saves holds snapshots of nodes of the path, so that a prefix need not be run from its start.
 type saves struct {
 	list   []save

@@ -150,6 +150,11 @@ func (s *search) execute(m move, end ending) error {
 	if end == unfit {
 		return errUnfit
 	}
+	if s.options.Repeats > 0 && end == complete {
+		if err := s.repeat(); err != nil {
+			return err
+		}
+	}
 	if err := s.conclude(end); err != nil {
 		return err
 	}

@@ -73,6 +73,22 @@ func TestGlobalWriteAndRead(t *testing.T) {
 	together(func() { global = 1 }, func() { use(global) }) // at
 }
 
+// The detector drops the write in about half of the runs of this one execution.
+// want --race: race
+func TestGlobalThatIsReadMeanwhile(t *testing.T) {
+	var mine, yours atomic.Int32
+	together(func() {
+		global = 1 // at
+		mine.Add(1)
+		use(global) // at
+	}, func() {
+		for range 4 {
+			yours.Add(1)
+		}
+		use(global) // at
+	})
+}
+
 // want --race: verified
 func TestGlobalAcrossExecutions(t *testing.T) {
 	var first atomic.Bool
