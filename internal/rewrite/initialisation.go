@@ -144,6 +144,9 @@ func (j *job) addFiles() {
 			}
 		}
 		ending := []string{".go", "_test.go"}[suffix]
+		if strings.HasSuffix(j.Name, "_test") { // it shares its folder with the package that it tests
+			ending = "_external" + ending
+		}
 		if statements = append(statements, all.inits...); a.exists && len(statements) > 0 {
 			a.declareFirst("lang", fmt.Sprintf("var _ = _vs_lang.Begin(%q)", j.PkgPath))
 			j.addFile("zzzz_vscheck"+ending, []string{"lang"},
