@@ -93,8 +93,10 @@ func (t *Thread) Spinner() *Spinner {
 // park is [Thread.Park] for a body that has been in a loop.
 func (s *Spinner) park(b *goBody) {
 	s.Posted()
+	posted := s.posted // a nested call posts its own meanwhile
 	b.park()
 	if b.thread == s.thread {
+		s.posted = posted
 		s.Taken()
 	} else {
 		b.spinner = nil // see [Thread.Unnest]

@@ -525,3 +525,19 @@ func TestWalkIsNoSpin(t *testing.T) {
 		t.Fatal("the list was cut") // at
 	}
 }
+
+// want: verified executions=1
+func TestSubtestBesideLoops(t *testing.T) {
+	var lock sync.RWMutex
+	acquire := func() {
+		for !lock.TryRLock() {
+		}
+		lock.RUnlock()
+	}
+	acquire()
+	t.Run("inner", func(*testing.T) {
+		acquire()
+		lock.Lock()
+		lock.Unlock()
+	})
+}
