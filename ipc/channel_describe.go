@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/vscheck/vscheck/scheduler"
 )
@@ -108,6 +109,10 @@ func formatPlainly(v reflect.Value, depth int) string {
 	switch kind := v.Kind(); {
 	case kind == reflect.Invalid:
 		return "nil"
+	case v.Type() == reflect.TypeFor[time.Duration]():
+		return time.Duration(v.Int()).String()
+	case v.Type() == reflect.TypeFor[time.Time]() && v.CanInterface():
+		return v.Interface().(time.Time).UTC().Format("15:04:05.999999")
 	case kind == reflect.Bool:
 		return fmt.Sprint(v.Bool())
 	case v.CanInt():
