@@ -23,9 +23,11 @@ import (
 
 // Limits on one execution. Past one, the search ends with an error that names it.
 const (
-	maxThreads = 4096
-	maxObjects = 1_000_000
-	maxOutput  = 64 << 20
+	// A Go test comes to the default depth bound before it has started so many threads.
+	maxThreads        = 1 << 14
+	maxHarnessThreads = 4096
+	maxObjects        = 1_000_000
+	maxOutput         = 64 << 20
 )
 
 // DefaultDivergence is the default of [Config.Divergence].

@@ -105,11 +105,18 @@ func (k *Kernel) newThread(parent *Thread, name string) *Thread {
 		t.daemon, t.heirsAreDaemons = parent.heirsAreDaemons, parent.heirsAreDaemons
 		t.lineage = mix(parent.lineage, int64(t.ordinal))
 	}
-	if k.threads.used > maxThreads {
-		k.Refuse(fmt.Errorf("%s: an execution is past the limit of %d threads and processes", parent.body.Site(), maxThreads))
+	if limit := k.threadLimit(); k.threads.used > limit {
+		k.Refuse(fmt.Errorf("%s: an execution is past the limit of %d threads and processes", parent.body.Site(), limit))
 	}
 	t.post(local{}, "start", nil, 0)
 	return t
+}
+
+func (k *Kernel) threadLimit() int {
+	if k.test.running {
+		return maxThreads
+	}
+	return maxHarnessThreads
 }
 
 // post makes op the thread's next step. The object and the argument, which may

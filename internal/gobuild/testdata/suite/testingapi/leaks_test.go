@@ -116,3 +116,12 @@ func TestTimerFiresJustAfterEnd(t *testing.T) {
 		panic("not stopped") // at
 	})
 }
+
+// want: bounded
+func TestThousandsOfGoroutines(t *testing.T) {
+	done := make(chan bool)
+	for range 4500 {
+		go func() { done <- true }()
+		<-done
+	}
+}
