@@ -66,7 +66,7 @@ var swapped = map[string]string{"sync": "sync", "sync/atomic": "atomic"}
 var standIns = map[string][]string{
 	"iter": {"Pull", "Pull2"},
 	"runtime": {
-		"AddCleanup", "GC", "GOMAXPROCS", "Gosched", "LockOSThread", "NumCPU", "NumGoroutine",
+		"AddCleanup", "Callers", "GC", "GOMAXPROCS", "Gosched", "LockOSThread", "NumCPU", "NumGoroutine",
 		"ReadMemStats", "SetDefaultGOMAXPROCS", "SetFinalizer", "Stack", "UnlockOSThread",
 	},
 	"syscall": {"Exit"},

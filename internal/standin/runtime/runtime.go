@@ -83,6 +83,28 @@ func Stack(buf []byte, all bool) int {
 	return runtime.Stack(buf, false)
 }
 
+// Frames knows the foot of a thread's stack, which is the checker's.
+var Frames interface {
+	MayBeFoot(pc uintptr) bool
+	// ReplaceFoot gives a whole stack the foot that it would have under go test.
+	ReplaceFoot(stack []uintptr) []uintptr
+}
+
+func Callers(skip int, pcs []uintptr) int {
+	skip = max(skip, 0)
+	n := runtime.Callers(skip+1, pcs)
+	if !hook.Active() || n == len(pcs) && (n == 0 || !Frames.MayBeFoot(pcs[n-1])) {
+		return n
+	}
+	var stack []uintptr
+	for size := 32; len(stack) == cap(stack); size *= 4 {
+		stack = make([]uintptr, size)
+		stack = stack[:runtime.Callers(1, stack)]
+	}
+	stack = Frames.ReplaceFoot(stack)
+	return copy(pcs, stack[min(skip, len(stack)):])
+}
+
 // early is a function that has left something for a collection to do as a package was initialised, off the model.
 var early string
 

@@ -64,6 +64,7 @@ func (m *M) Run() (code int) {
 		current.ended = true
 		return 0
 	}
+	lendFrames(runExamples())
 	if err := m.serve(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		m.exitCode = 2
