@@ -17,6 +17,7 @@ func init() {
 // Program returns the program whose first thread starts the packages afresh, and then calls main.
 func Program(main func()) ipc.Program {
 	hook.Initialised()
+	ballast = make([]byte, 16<<20)
 	hook.Outsider = meetOutsider
 	return ipc.Func(func() {
 		for _, f := range beginnings {
@@ -28,6 +29,11 @@ func Program(main func()) ipc.Program {
 		main()
 	})
 }
+
+// ballast spaces out the collections of a heap that keeps little, and is never touched.
+//
+//lint:ignore U1000 it only has to be there
+var ballast []byte
 
 // beginnings are called by the first thread as an execution begins, before anything else.
 var beginnings []func()
