@@ -85,7 +85,10 @@ func (u *unit) treatment() rewrite.Treatment {
 }
 
 // likeStandard includes vscheck's own packages, which a harness imports. They are not rewritten either.
-func (u *unit) likeStandard() bool { return u.standard || strings.HasPrefix(u.PkgPath, ownModule+"/") }
+func (u *unit) likeStandard() bool {
+	own, isOwn := strings.CutPrefix(u.PkgPath, ownModule+"/")
+	return u.standard || isOwn && !strings.HasPrefix(own, "examples/")
+}
 
 // language returns the version of Go that the unit is written in, or "" for the toolchain's.
 func (u *unit) language() string {
