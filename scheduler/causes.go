@@ -44,10 +44,15 @@ func (p *path) sources(i int32) clock {
 	return c
 }
 
-// bearingOn returns the steps that brought these threads to where they wait, or all if there are none.
-func (p *path) bearingOn(waits []Wait) (c clock) {
+// bearingOn returns the steps that brought a finding's threads to where they wait, or all if there are none.
+// A leak also rests on how the first thread came to its end without them.
+func (p *path) bearingOn(f *Finding) (c clock) {
+	waits := f.Waits
 	if len(waits) == 0 {
 		return p.everything()
+	}
+	if f.Kind == Leak {
+		c = c.join(p.own(0))
 	}
 	for t := range int32(len(p.threads)) {
 		id := p.system.Identify(int(t)).ID

@@ -64,7 +64,7 @@ func (r *recorder) finish() *Trace {
 // attach returns the finding as a result gives it, with the trace so far.
 func (r *recorder) attach(f Finding) Finding {
 	if r.finish(); len(f.Waits) > 0 {
-		bearing := r.path.bearingOn(f.Waits)
+		bearing := r.path.bearingOn(&f)
 		for i := range r.path.length() {
 			r.trace.Steps[i].Aside = !r.path.contains(bearing, i)
 		}

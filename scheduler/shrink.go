@@ -92,7 +92,7 @@ func (s *shrinker) adopt(pl plan) bool {
 	s.best = p.plan(len(p.steps))
 	candidates, kept := [][]Choice{}, min(s.kept, len(p.steps))
 	if last := p.length() - 1; f.Thread == "" || len(f.Waits) > 0 {
-		candidates = append(candidates, p.arrange(kept, p.bearingOn(f.Waits), p.everything()))
+		candidates = append(candidates, p.arrange(kept, p.bearingOn(f), p.everything()))
 	} else if len(f.Accesses) > 0 {
 		first := int32(f.Accesses[0].Step)
 		candidates = append(candidates, p.arrange(kept, p.sources(first), p.sources(last)), p.arrange(kept, p.past(first), p.past(last)))
