@@ -27,7 +27,8 @@ func (l *FreeList) Put(t *Thread, item any) {
 	t.answer = item
 }
 
-// Get posts the removal of the newest item, which is the answer, or else nil is. The result is 1 for the first that is ever found.
+// Get posts the removal of the newest item, which is the answer, or else nil is.
+// The result is 1 the first time that this empties the list.
 func (l *FreeList) Get(t *Thread) { t.post((*getItemOp)(l), "get", &l.object, 0) }
 
 type (
@@ -55,7 +56,7 @@ func (l *getItemOp) take(t *Thread, _ int) {
 	if t.answer = nil; last < 0 {
 		return
 	}
-	if t.answer, l.items = l.items[last], l.items[:last]; !l.reused {
+	if t.answer, l.items = l.items[last], l.items[:last]; last == 0 && !l.reused {
 		t.value, l.reused = 1, true
 	}
 }

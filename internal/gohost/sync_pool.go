@@ -8,7 +8,7 @@ import (
 	"github.com/vscheck/vscheck/ipc"
 )
 
-const assumePools = "a sync.Pool gives the item that was put last, and can lose only the first that it would give"
+const assumePools = "a sync.Pool gives the item that was put last, and can lose one only the first time that it has no other"
 
 type pool struct {
 	bound bool

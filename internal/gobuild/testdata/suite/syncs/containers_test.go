@@ -138,6 +138,17 @@ func TestPoolMayLoseAnItem(t *testing.T) {
 	}
 }
 
+// want: verified executions=1 model-only
+func TestWellStockedPoolHasAnItem(t *testing.T) {
+	var pool sync.Pool
+	for item := range 10 {
+		pool.Put(item)
+	}
+	if pool.Get() == nil {
+		t.Error("lost")
+	}
+}
+
 // want: verified executions=1
 func TestAssignedPoolIsEmpty(t *testing.T) {
 	var pool sync.Pool
