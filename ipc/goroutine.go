@@ -263,24 +263,29 @@ func (g *goroutines) unwind() {
 		g.unwindInOrder(bodies)
 		return
 	}
-	for i, b := range bodies {
-		if !b.active {
-			continue
-		}
-		done := make(chan struct{})
-		go func() {
-			defer close(done)
-			for _, b := range bodies[i:] {
-				if b.active {
-					defer b.abort()
-				}
-			}
-		}()
-		<-done
-		hook.Leave()
-		running = nil
+	// Each Goexit walks the frames of those before it, so a goroutine takes only a few.
+	const batch = 32
+	for end := len(bodies); end > 0; end -= batch {
+		abortAll(bodies[max(0, end-batch):end])
+	}
+}
+
+func abortAll(bodies []*goBody) {
+	if !slices.ContainsFunc(bodies, func(b *goBody) bool { return b.active }) {
 		return
 	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		for _, b := range bodies {
+			if b.active {
+				defer b.abort()
+			}
+		}
+	}()
+	<-done
+	hook.Leave()
+	running = nil
 }
 
 func (b *goBody) abort() {
