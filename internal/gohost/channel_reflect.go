@@ -77,13 +77,8 @@ func reflectClose(v reflect.Value) {
 	channels{}.Close(reflectedChannel(v))
 }
 
-func reflectLen(v reflect.Value) int {
-	if v.Kind() == reflect.Chan {
-		return channels{}.Len(reflectedChannel(v))
-	}
-	hook.Bypass()
-	return v.Len()
-}
+// reflectLen is called only for a channel.
+func reflectLen(v reflect.Value) int { return channels{}.Len(reflectedChannel(v)) }
 
 func reflectSelect(given []reflect.SelectCase) (chosen int, received reflect.Value, ok bool) {
 	cases, fallback := make([]lang.Case, len(given)), -1

@@ -103,7 +103,11 @@ func (f *file) divert(function *ast.FuncDecl, name string) {
 	} else {
 		results, call = f.text(function.Type.Results), "return "+call
 	}
-	f.prepend(function.Body, "if _vsf := %s.Diversion(); _vsf != nil { %s }", slot, call)
+	prologue := fmt.Sprintf("if _vsf := %s.Diversion(); _vsf != nil { %s }", slot, call)
+	if condition, ok := conditions[f.PkgPath+"."+name]; ok {
+		prologue = fmt.Sprintf("if %s.%s { %s }", arguments[0], condition, prologue)
+	}
+	f.prepend(function.Body, "%s", prologue)
 	f.declare("type %sType = func(%s) %s", slot, strings.Join(parameters, ", "), results)
 	f.added.declareFirst("hook", fmt.Sprintf("var %s = _vs_hook.Slot{Name: %q}", slot, f.PkgPath+"."+name))
 }

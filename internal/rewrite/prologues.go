@@ -10,6 +10,10 @@ var prologues = map[string]string{
 	"hash/maphash.randUint64":           "if HOOK.Unsettle() { return HOOK.Random() }",
 }
 
+// conditions has what must hold of its receiver for a method to be diverted. The checker's
+// own goroutines call these too often to have their stacks searched for the user's code each time.
+var conditions = map[string]string{"reflect.Value.Len": "Kind() == Chan"}
+
 func beginWith(prologue string, names ...string) {
 	for _, name := range names {
 		prologues[name] = prologue
