@@ -59,7 +59,7 @@ func (p *path) bearingOn(f *Finding) (c clock) {
 		if !slices.ContainsFunc(waits, func(w Wait) bool { return w.Thread == id }) {
 			continue
 		}
-		c = c.join(p.own(t))
+		c = c.join(p.past(p.threads[t].last)) // and not the time that has passed since
 		for _, a := range p.accessesIn(p.offers[p.threads[t].offer].accesses) {
 			if u := p.resources.entries[a.resource].lastWrite; u != none {
 				c = c.join(p.past(p.uses[u].step))

@@ -8,6 +8,7 @@ import (
 	"github.com/vscheck/vscheck/ipc"
 	"github.com/vscheck/vscheck/scheduler"
 	"github.com/vscheck/vscheck/vs"
+	"github.com/vscheck/vscheck/wrappers/time"
 )
 
 func explore(t *testing.T, options scheduler.Options, harness func()) scheduler.Result {
@@ -101,6 +102,16 @@ func TestADeadlockSetsUnrelatedStepsAside(t *testing.T) {
 	steps := explore(t, scheduler.Options{}, lockBoth(100)).Findings[0].Trace.Steps
 	if first := slices.IndexFunc(steps, func(s scheduler.Step) bool { return s.Aside }); first != 6 || len(steps) != 108 || !steps[107].Aside {
 		t.Errorf("of %d steps, the first that is aside is %d", len(steps), first)
+	}
+}
+
+func TestTimeThatPassesAfterADeadlockIsAside(t *testing.T) {
+	steps := explore(t, scheduler.Options{}, func() {
+		vs.Go("sleeper", func() { time.Sleep(time.Second) })
+		vs.NewQueue[int]("never", 1).Recv()
+	}).Findings[0].Trace.Steps
+	if last := steps[len(steps)-2]; !last.Aside {
+		t.Errorf("%+v is not aside", last)
 	}
 }
 

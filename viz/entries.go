@@ -137,8 +137,14 @@ func takers(trace *scheduler.Trace, steps []scheduler.Step) (names []string) {
 	return names
 }
 
+// shortName leaves out a subtest's parents first, since its siblings have the same.
 func shortName(trace *scheduler.Trace, id string) string {
-	return fit(threadName(trace, id), nameColumns)
+	name := threadName(trace, id)
+	isTest := strings.HasPrefix(name, "Test")
+	for rest := name; isTest && columns(name) > nameColumns && strings.Contains(rest, "/"); name = ".../" + rest {
+		_, rest, _ = strings.Cut(rest, "/")
+	}
+	return fit(name, nameColumns)
 }
 
 // inWords joins names as "a, b and c", and only counts those past the first few.

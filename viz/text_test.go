@@ -50,6 +50,14 @@ func TestStepsWithNoFinding(t *testing.T) {
 	}
 }
 
+func TestLongSubtestsAreToldApart(t *testing.T) {
+	const parents = "TestContextPool/panics_on_configuration/after_init/"
+	trace := &scheduler.Trace{Threads: []scheduler.Thread{{ID: "0", Name: parents + "before"}, {ID: "0.1", Name: parents + "after"}}}
+	if got := shortName(trace, "0") + " " + shortName(trace, "0.1"); got != ".../after_init/before .../after_init/after" {
+		t.Error(got)
+	}
+}
+
 func TestTheTableFitsItsWidth(t *testing.T) {
 	for width := 70; width < 200; width++ {
 		var text strings.Builder
