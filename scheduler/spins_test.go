@@ -14,7 +14,7 @@ type spinning struct {
 }
 
 func init() {
-	families = append(families, family{name: "busy waits", draw: drawSpin, setUp: func(d dice) []instruction {
+	families = append(families, family{name: "spinning loops", draw: drawSpin, setUp: func(d dice) []instruction {
 		return append(setUpChannels(d), making(func(w *worker) { w.polled = w.NewRWMutex(ipc.Name{}, false, 0) }, "polled rwmutex")...)
 	}})
 }
