@@ -3,7 +3,6 @@ package gobuild
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -11,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vscheck/vscheck/internal/cbuild"
+	"github.com/vscheck/vscheck/internal/cache"
 )
 
 // A shelf is a folder of the cache. Each entry on it is a folder, named by a hash of all that it depends on.
@@ -33,20 +32,9 @@ var (
 // grain is how exactly the time of an entry's last use is kept, and how often a shelf is pruned.
 const grain = time.Hour
 
-func (s shelf) folder() (string, error) {
-	root, err := cbuild.CacheFolder()
-	if err == nil {
-		root = filepath.Join(root, "go", s.name)
-		err = os.MkdirAll(root, 0o777)
-	}
-	if err != nil {
-		return "", fmt.Errorf("no place to cache Go builds (set VSCHECK_CACHE): %w", err)
-	}
-	return root, nil
-}
+func (s shelf) folder() (string, error) { return cache.Folder("go", s.name) }
 
-// entry returns the folder with this key, which fill makes if there is none. It
-// appears whole, by a rename, so concurrent runs need no lock.
+// entry returns the folder with this key, which fill makes if there is none.
 func (s shelf) entry(key string, fill func(dir string) error) (string, error) {
 	root, err := s.folder()
 	if err != nil {
@@ -57,18 +45,7 @@ func (s shelf) entry(key string, fill func(dir string) error) (string, error) {
 		return dir, nil
 	}
 	s.prune(root)
-	scratch, err := os.MkdirTemp(root, "tmp-")
-	if err != nil {
-		return "", fmt.Errorf("no place to cache Go builds (set VSCHECK_CACHE): %w", err)
-	}
-	defer os.RemoveAll(scratch)
-	if err := fill(scratch); err != nil {
-		return "", err
-	}
-	if err := os.Rename(scratch, dir); err != nil && !use(dir) {
-		return "", err
-	}
-	return dir, nil
+	return dir, cache.Make(dir, fill)
 }
 
 // use reports whether an entry exists, and keeps it from being pruned.
@@ -107,13 +84,7 @@ func (s shelf) prune(root string) {
 	}
 }
 
-func hash(parts ...string) string {
-	sum := sha256.New()
-	for _, part := range parts {
-		fmt.Fprintf(sum, "%d:%s", len(part), part)
-	}
-	return hex.EncodeToString(sum.Sum(nil)[:16])
-}
+var hash = cache.Hash
 
 func hashFile(path string) (string, error) {
 	file, err := os.Open(path)
