@@ -18,8 +18,9 @@ func init() {
 }
 
 var (
-	// Tests take it for granted that the time is past the dates in their code.
-	testEpoch   = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
+	// Tests take it for granted that the time is past the dates in their code,
+	// and that no year, day or minute is just beginning.
+	testEpoch   = time.Date(2026, time.May, 13, 10, 23, 17, 0, time.UTC)
 	bubbleEpoch = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 )
 

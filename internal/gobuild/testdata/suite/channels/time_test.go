@@ -110,3 +110,10 @@ func TestStopInTime(t *testing.T) {
 		t.Error("too late") // at
 	}
 }
+
+// want: verified model-only
+func TestClockStartsAtAnOrdinaryTime(t *testing.T) {
+	if now := time.Now().UTC(); now.Day() == 1 || now.Hour() == 0 || now.Minute() == 0 || now.Second() == 0 {
+		t.Error(now)
+	}
+}
