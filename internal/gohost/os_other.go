@@ -17,6 +17,7 @@ func init() {
 		case stdout:
 			ipc.Current().Output(data)
 		case stderr:
+			complain(data)
 		default:
 			refuse("files are modelled only on Linux, for amd64 and arm64")
 		}

@@ -13,6 +13,9 @@ import (
 func init() {
 	stdout, stderr := os.Stdout, os.Stderr
 	hook.DivertSettled("os.File.Write", func(f *os.File, b []byte) (int, error) {
+		if f == stderr {
+			complain(b)
+		}
 		if f == stdout || f == stderr {
 			hook.Mute()
 			defer hook.Unmute()

@@ -12,6 +12,27 @@ import (
 // Exit is os.Exit for a thread. Package testing, which knows when that is right, sets it.
 var Exit func(status int)
 
+// A complaint is a write to standard error.
+type complaint struct {
+	thread *ipc.Thread
+	text   string
+}
+
+var lastComplaint complaint
+
+func complain(data []byte) {
+	const kept = 2000
+	lastComplaint = complaint{ipc.Current(), string(data[:min(len(data), kept)])}
+}
+
+// LastWords returns the start of the latest write to standard error, if that was the caller's.
+func LastWords() string {
+	if lastComplaint.thread != ipc.Current() {
+		return ""
+	}
+	return lastComplaint.text
+}
+
 // SetUp tells whether the caller is outside the test from now on, as TestMain is. What it starts there is no leak.
 func SetUp(outside bool) {
 	if restarting = nil; outside {
@@ -28,6 +49,7 @@ func init() {
 	stdin, stdout, stderr, args, local := os.Stdin, os.Stdout, os.Stderr, slices.Clone(os.Args), time.Local
 	beginnings = append(beginnings, func() {
 		os.Stdin, os.Stdout, os.Stderr, time.Local = stdin, stdout, stderr, local
+		lastComplaint = complaint{}
 		if !slices.Equal(os.Args, args) {
 			os.Args = slices.Clone(args)
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/vscheck/vscheck/internal/gohost"
 	"github.com/vscheck/vscheck/internal/job"
@@ -121,12 +122,15 @@ func noteUnrun() {
 
 // exit is os.Exit. Only TestMain may call it, and then goroutines run on to show their leaks.
 func exit(status int) {
-	t := ipc.Current()
+	t, reason := ipc.Current(), ""
+	if words := strings.TrimSpace(gohost.LastWords()); words != "" {
+		reason = "\nstderr: " + words
+	}
 	switch {
 	case current.started && !current.ended:
-		fail(scheduler.Assertion, fmt.Sprintf("the test calls os.Exit(%d)", status), callers())
+		fail(scheduler.Assertion, fmt.Sprintf("the test calls os.Exit(%d)%s", status, reason), callers())
 	case status != 0:
-		fail(scheduler.Assertion, fmt.Sprintf("TestMain exits with status %d", status), callers())
+		fail(scheduler.Assertion, fmt.Sprintf("TestMain exits with status %d%s", status, reason), callers())
 	}
 	if noteUnrun(); t == current.main {
 		t.EndTest()
