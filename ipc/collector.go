@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vscheck/vscheck/internal/lang"
 	"github.com/vscheck/vscheck/scheduler"
 )
 
@@ -14,6 +15,7 @@ type collector struct {
 	asked     bool   // a collection has been asked for
 	finalizer string // the function that has left something for one to do
 	measure   string // the function that has given figures of the heap
+	setting   string // what has been set, to no effect
 	kept      []any  // from the real collector
 }
 
@@ -30,10 +32,17 @@ func (k *Kernel) Finalize(function string, object any) {
 // Measure tells that a thread has called a function whose figures of the heap are not true.
 func (k *Kernel) Measure(function string) { k.test.collector.measure = function }
 
+// Disregard tells that a thread has changed a setting which the model does not follow.
+func (k *Kernel) Disregard(setting string) { k.test.collector.setting = setting }
+
 // Doubt returns the refusal that stands in place of a finding, if one does.
 func (k *Kernel) Doubt(f *scheduler.Finding) error {
 	c, lacking := k.test.collector, ""
 	switch {
+	case f.Kind != scheduler.Race && c.setting != "":
+		lacking = c.setting
+	case (f.Kind == scheduler.Deadlock || f.Kind == scheduler.Leak) && lang.MayBeCalledBack():
+		lacking = "a callback from a thread of C's"
 	case f.Kind == scheduler.Assertion && c.measure != "":
 		lacking = c.measure
 	case f.Kind == scheduler.Leak, c.asked && (f.Kind == scheduler.Assertion || f.Kind == scheduler.Deadlock || f.Kind == scheduler.Crash):

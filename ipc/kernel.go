@@ -51,6 +51,9 @@ type Config struct {
 	ExploreRaces bool
 	// RacingLines are those whose accesses are then steps, as "path:line". See [LearnRaces].
 	RacingLines []string
+	// Patience, if it is more than the default, is how many rounds a loop of
+	// rewritten Go may go before it is taken for a busy wait without proof.
+	Patience int
 	// SpuriousWakeups lets a wait on a condition variable end without a signal.
 	SpuriousWakeups bool
 	// Failed, if set, is asked after each step of a Go thread. When it reports

@@ -32,7 +32,7 @@ func isUsers(function, file string) bool {
 		return false
 	}
 	pkg, _, _ := strings.Cut(function, ".")
-	return !strings.HasPrefix(file, standardLibrary) && pkg != "runtime" && pkg != "iter" && function != "panic" && file != "_testmain.go"
+	return !strings.HasPrefix(file, standardLibrary) && pkg != "runtime" && pkg != "iter" && function != "panic" && file != "_testmain.go" && file != "_cgo_gotypes.go"
 }
 
 // userFrames yields the user's frames on this goroutine's stack, innermost first.

@@ -41,7 +41,8 @@ type Spinner struct {
 	script  []look
 	matched int // how much of the script the round in hand has repeated, or -1
 
-	polledFrom int32 // the pass at which its last vain round with a sleep began
+	others     uint32 // the other threads' work as the latest streak began
+	polledFrom int32  // the pass at which its last vain round with a sleep began
 
 	wait  spinWait
 	burst spinBurst
@@ -80,7 +81,7 @@ func (t *Thread) Spinner() *Spinner {
 	s := table.byThread[t.number]
 	if s == nil {
 		s = table.next()
-		s.thread, s.count, s.posted, s.run, s.matched, s.polledFrom = t, spin.Count{}, nil, 0, -1, -1
+		s.thread, s.count, s.posted, s.run, s.matched, s.others, s.polledFrom = t, spin.Count{}, nil, 0, -1, 0, -1
 		s.wait, s.burst = spinWait{Spinner: s}, spinBurst{Spinner: s}
 		table.byThread[t.number] = s
 	}
@@ -138,6 +139,13 @@ func (s *Spinner) judge(loop *spin.Loop) (posted bool) {
 	}
 	loop.Digest, loop.Streak = r.digest, loop.Streak+1
 	overdue := loop.Streak - r.patience()
+	mayWork := r.effects&spin.Doubts != 0 && !r.timed
+	if mayWork {
+		overdue = min(overdue, loop.Streak-int32(t.kernel.config.Patience))
+		if loop.Streak == 2 {
+			s.others = t.kernel.workBesides(t)
+		}
+	}
 	if overdue < 0 {
 		return false
 	}
@@ -155,7 +163,7 @@ func (s *Spinner) judge(loop *spin.Loop) (posted bool) {
 	case r.timed && t.kernel.config.AnyTimers && overdue < mostDoublings:
 		t.nap(pauseAfter(overdue))
 	case overdue == 0 && !r.timed && r.effects&^spin.Trusts != 0:
-		s.burst.post()
+		s.burst.post(r, mayWork)
 	default:
 		s.wait.post(r, overdue)
 	}

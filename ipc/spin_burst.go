@@ -2,7 +2,9 @@ package ipc
 
 import (
 	"fmt"
+	"math"
 
+	"github.com/vscheck/vscheck/internal/lang/spin"
 	"github.com/vscheck/vscheck/scheduler"
 )
 
@@ -11,17 +13,30 @@ import (
 // before the other threads have moved, at the price of one execution and not of one a round.
 type spinBurst struct {
 	*Spinner
-	rounds int // that are left
+	rounds int   // that are left
+	work   int32 // the most rounds after which the loop's own end shows it to have been at work
 }
 
 const (
 	burstRounds = 1000
 	burstSteps  = 100 * burstRounds // a back-off may yield without limit
+	// A loop that yields for more rounds than this, and then gives up, is a busy wait all the same.
+	mostYieldingWork = 100
 )
 
 var burstValue = fmt.Sprintf("goes round up to %d times", burstRounds)
 
-func (b *spinBurst) post() { b.thread.post(b, "spin", nil, 0) }
+func (b *spinBurst) post(r round, mayWork bool) {
+	switch {
+	case !mayWork:
+		b.work = 0
+	case r.patience() == longPatience:
+		b.work = math.MaxInt32
+	default:
+		b.work = mostYieldingWork
+	}
+	b.thread.post(b, "spin", nil, 0)
+}
 
 func (b *spinBurst) offer(t *Thread, o offer) {
 	o.add(0, true)
@@ -82,12 +97,19 @@ func (c *Channel) lookAt(k *Kernel, how lookKind, p probe) {
 	}
 }
 
-func (b *spinBurst) take(t *Thread, _ int) { b.run(t) }
+func (b *spinBurst) take(t *Thread, _ int) {
+	work, alone := b.work, b.others == t.kernel.workBesides(t)
+	if left := b.run(t); left && alone && b.wait.streak <= work {
+		t.kernel.Assume(spin.EndsAlone)
+	}
+}
 
 // run takes the thread's steps itself, and leaves pending the first that is not in the script.
-func (b *spinBurst) run(t *Thread) {
+// It reports whether the loop has left its script before the burst was used up.
+func (b *spinBurst) run(t *Thread) (left bool) {
 	b.rounds = burstRounds
-	for steps := 0; ; steps++ {
+	steps := 0
+	for ; ; steps++ {
 		if t.body.Resume(t); t.pending == nil || t.kernel.effect.Failure != nil || t.kernel.effect.Refusal != nil {
 			break
 		}
@@ -100,6 +122,7 @@ func (b *spinBurst) run(t *Thread) {
 		}
 	}
 	b.rounds = 0
+	return t.pending != operation(&b.wait) && steps < burstSteps
 }
 
 // repeats reports whether the pending operation is the next of the script, and would be as it was.

@@ -175,6 +175,9 @@ func (w *watchdog) divergence(lost *Kernel, site string) (scheduler.Result, erro
 	if err != nil {
 		return scheduler.Result{}, err
 	}
+	if finding.At == "" {
+		finding.At, finding.Source = baseSite(site), site
+	}
 	w.Found(finding)
 	w.counts.Executions++
 	return scheduler.Result{

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -122,10 +121,9 @@ func (plan *testPlan) explore(ctx context.Context, t *testRun, cores crew.Cores)
 	if !ordinary || ctx.Err() != nil {
 		return answers
 	}
-	result, err := worker.RunSharing(ctx, t.job, cores, func(counts scheduler.Counts) { t.progress.Store(&counts) })
-	if answers != nil && result.Verdict != scheduler.Failed {
+	answer := worker.RunTest(ctx, t.job, cores, func(counts scheduler.Counts) { t.progress.Store(&counts) })
+	if answers != nil && answer.Result.Verdict != scheduler.Failed {
 		return answers // it has failed in the plain binary, and the search has no better account of that
 	}
-	target.Depth = cmp.Or(result.Depth, target.Depth) // a deepening search may have ended sooner
-	return []worker.Answer{{Target: target, Result: result, Err: err}}
+	return []worker.Answer{answer}
 }

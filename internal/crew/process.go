@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"regexp"
 	"strings"
 	"time"
 
@@ -35,6 +36,7 @@ type process struct {
 	// Once it is gone:
 	absent bool // it ended by itself, without having served
 	death  string
+	site   string // the user's line at which it died, if it has told
 }
 
 // An outcome is all that is known of a job, once it is done or its worker is gone.
@@ -47,6 +49,7 @@ type outcome struct {
 	counts  scheduler.Counts
 	choices []scheduler.Choice
 	death   string
+	site    string
 }
 
 func start(cmd *exec.Cmd) (*process, error) {
@@ -77,6 +80,7 @@ func start(cmd *exec.Cmd) (*process, error) {
 		defer close(p.reports)
 		greeted := p.listen(out)
 		p.death = complaints.cause(cmd.Wait())
+		p.site = complaints.site()
 		p.absent = !greeted && cmd.ProcessState.Exited()
 	}()
 	return p, nil
@@ -129,7 +133,8 @@ func (p *process) do(ctx context.Context, j job.Job, hurry <-chan struct{}, prog
 			progress(p.journal.Counts())
 		case r, alive := <-p.reports:
 			if !alive {
-				o.absent, o.death, o.counts, o.choices = p.absent, p.death, p.journal.Counts(), p.journal.LastExecution()
+				o.absent, o.death, o.site = p.absent, p.death, p.site
+				o.counts, o.choices = p.journal.Counts(), p.journal.LastExecution()
 				return o
 			}
 			if o.Report = r; r.Finding != nil {
@@ -155,7 +160,7 @@ func (p *process) close() {
 type head struct{ text bytes.Buffer }
 
 func (h *head) Write(data []byte) (int, error) {
-	h.text.Write(data[:min(len(data), max(0, 4096-h.text.Len()))])
+	h.text.Write(data[:min(len(data), max(0, 32<<10-h.text.Len()))])
 	return len(data), nil
 }
 
@@ -168,3 +173,29 @@ func (h *head) cause(status error) string {
 	}
 	return fmt.Sprint(status)
 }
+
+// site picks the innermost of the user's lines from the stack of the goroutine that has died.
+func (h *head) site() string {
+	_, stack, _ := strings.Cut(h.text.String(), "\ngoroutine ")
+	stack, _, _ = strings.Cut(stack, "\n\n")
+	before, _, found := strings.Cut(h.text.String(), "/src/runtime/")
+	if !found {
+		return ""
+	}
+	standard := before[strings.LastIndexByte(before, '\t')+1:] + "/src/"
+	var function string
+	for line := range strings.Lines(stack) {
+		place, isPlace := strings.CutPrefix(line, "\t")
+		if !isPlace {
+			function = line
+			continue
+		}
+		own := strings.HasPrefix(function, "vscheck/") || strings.HasPrefix(function, "github.com/vscheck/vscheck/")
+		if place = framePlace.FindString(place); place != "" && !own && !strings.HasPrefix(place, standard) {
+			return place
+		}
+	}
+	return ""
+}
+
+var framePlace = regexp.MustCompile(`^.*\.go:\d+`)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/vscheck/vscheck/internal/job"
@@ -30,6 +32,8 @@ func (c *Crew) perform(ctx context.Context, j job.Job, hurry <-chan struct{}, pr
 			return *o.verdict, nil
 		case o.absent && ctx.Err() == nil && c.Absent != nil:
 			return scheduler.Result{}, c.Absent
+		case strings.Contains(o.death, "coro: OS thread locking"):
+			return scheduler.Result{}, fmt.Errorf("%s: a step is taken by a goroutine that is tied to its system thread, as in a callback from C: that is not modelled", o.site)
 		}
 		if wreck := c.explainWreck(ctx, j, o); wreck != nil || ctx.Err() != nil {
 			result, err := salvage(ctx, j, o, wreck)
@@ -93,5 +97,8 @@ func (c *Crew) explainWreck(ctx context.Context, j job.Job, first *outcome) *sch
 	}
 	finding := &second.findings[0]
 	finding.Message = "the step brings down the whole process: " + first.death
+	if first.site != "" {
+		finding.At, finding.Source = filepath.Base(first.site), first.site
+	}
 	return finding
 }

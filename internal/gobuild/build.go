@@ -83,7 +83,7 @@ func (p *Package) build(rewritten bool, flags ...string) (*Binary, error) {
 	const name = "test.exe"
 	dir, err := testsShelf.entry(key, func(dir string) (err error) {
 		if !rewritten {
-			_, err = run(b.compile(b.ctx, filepath.Join(dir, name), flags, p.Patterns))
+			err = p.compilePlain(filepath.Join(dir, name), flags)
 		} else if err = p.compileRewritten(filepath.Join(dir, name), flags); err != nil {
 			err = p.blame(err)
 		}
@@ -105,13 +105,11 @@ func (p *Package) binaryKey(rewritten bool, flags []string) (string, error) {
 	if settings, err := os.ReadFile(b.moduleFile()); err == nil { // for its godebug lines
 		parts = append(parts, string(settings))
 	}
-	if rewritten {
-		build, err := ownBuild()
-		if err != nil {
-			return "", err
-		}
-		parts = append(parts, build)
+	build, err := ownBuild()
+	if err != nil {
+		return "", err
 	}
+	parts = append(parts, build)
 	// Each edit makes another version.
 	return hash(p.Folder, fmt.Sprint(rewritten, b.listFlags(), flags)) + "-" + hash(parts...), nil
 }
@@ -135,7 +133,11 @@ func (p *Package) compileRewritten(binary string, flags []string) error {
 		}
 		maps.Copy(files, changes)
 	}
+	return p.compileWith(files, binary, flags)
+}
 
+func (p *Package) compileWith(files overlay, binary string, flags []string) error {
+	b, units := p.builder, closure(p.main)
 	scratch, err := os.MkdirTemp(filepath.Dir(binary), "")
 	if err != nil {
 		return err

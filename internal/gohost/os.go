@@ -81,6 +81,7 @@ func setenv(name, value string) error {
 	changeLibrary("setenv", name)
 	if name == "GODEBUG" {
 		ipc.Current().Kernel().Assume("a change of GODEBUG has no effect")
+		ipc.Current().Kernel().Disregard("a change of GODEBUG")
 	}
 	environment = append(environmentWithout(name), name+"="+value)
 	return nil

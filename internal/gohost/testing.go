@@ -46,8 +46,13 @@ func init() {
 	hook.Divert("testing/synctest.Wait", nil)
 
 	// Tests set these variables, whose packages do not start afresh.
-	stdin, stdout, stderr, args, local := os.Stdin, os.Stdout, os.Stderr, slices.Clone(os.Args), time.Local
+	stdin, stdout, stderr := os.Stdin, os.Stdout, os.Stderr
+	var args []string
+	var local *time.Location
 	beginnings = append(beginnings, func() {
+		if local == nil { // as the packages' initialisation has left them
+			args, local = slices.Clone(os.Args), time.Local
+		}
 		os.Stdin, os.Stdout, os.Stderr, time.Local = stdin, stdout, stderr, local
 		lastComplaint = complaint{}
 		if !slices.Equal(os.Args, args) {

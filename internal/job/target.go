@@ -55,7 +55,8 @@ type Target struct {
 	Run        string   `json:"run,omitzero"`  // the whole of --run: the part before the first slash has chosen Name
 	Skip       string   `json:"skip,omitzero"` // the whole of --skip
 	AllowLeaks bool     `json:"allow_leaks,omitzero"`
-	Seed       uint64   `json:"seed,omitzero"` // of the test's own random numbers
+	Seed       uint64   `json:"seed,omitzero"`     // of the test's own random numbers
+	Patience   int      `json:"patience,omitzero"` // see [ipc.Config]
 }
 
 // IsC reports whether the target's programs are C.
@@ -69,7 +70,7 @@ func (t Target) Config() ipc.Config {
 	config := ipc.Config{
 		Divergence: t.Divergence, Params: map[string]string{}, Files: t.Contents, AnyTimers: t.AnyTimers,
 		NoRaces: t.NoRaces, ExploreRaces: t.ExploreRaces, SpuriousWakeups: t.SpuriousWakeups,
-		RacingLines: t.RacingLines,
+		RacingLines: t.RacingLines, Patience: t.Patience,
 	}
 	if !t.IsC() {
 		for _, define := range t.Defines {

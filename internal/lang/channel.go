@@ -115,6 +115,31 @@ func LenOfSender[T any](c chan<- T, name string) int {
 	return Len(*(*chan T)(unsafe.Pointer(&c)), name)
 }
 
+// channelIn is [channelAt] for a channel whose type is a parameter.
+func channelIn(c reflect.Value, name string) Channel {
+	address := c.UnsafePointer()
+	both := reflect.NewAt(reflect.ChanOf(reflect.BothDir, c.Type().Elem()), unsafe.Pointer(&address))
+	return Channel{address, both.Elem().Interface(), name}
+}
+
+// CloseAny is close(c), where the type of c is a parameter, which may allow several types of element.
+func CloseAny(c any, name string) {
+	if value := reflect.ValueOf(c); hook.Active() {
+		Channels.Close(channelIn(value, name))
+	} else {
+		value.Close()
+	}
+}
+
+// LenAny is len(c), where the type of c is a parameter that allows a channel.
+func LenAny(c any, name string) int {
+	value := reflect.ValueOf(c)
+	if value.Kind() == reflect.Chan && hook.Active() {
+		return Channels.Len(channelIn(value, name))
+	}
+	return value.Len()
+}
+
 // A Receiver is a receive in a select.
 type Receiver[T any] struct{ Case }
 

@@ -124,23 +124,27 @@ func insert(m unsafe.Pointer, key any) {
 
 // SortKeys puts keys of a map in the order of a range.
 func SortKeys(m reflect.Value, keys []reflect.Value) {
-	if len(keys) < 2 {
-		return
+	if len(keys) > 1 {
+		slices.SortFunc(keys, KeyOrder(m, keys[0]))
 	}
+}
+
+// KeyOrder returns the comparison for that, given any of the keys.
+func KeyOrder(m, sample reflect.Value) func(a, b reflect.Value) int {
 	noteMapOrder()
-	byInsertion := hook.Alone() && MayHoldAddress(m.Type().Key()) && keys[0].CanInterface()
+	byInsertion := hook.Alone() && MayHoldAddress(m.Type().Key()) && sample.CanInterface()
 	turn := func(key reflect.Value) uint64 {
 		if !byInsertion {
 			return 0
 		}
 		return cmp.Or(turns.Of(turns.Insertion{Map: m.UnsafePointer(), Key: key.Interface()}), turns.Of(turns.Insertion{Key: key.Interface()}))
 	}
-	slices.SortFunc(keys, func(a, b reflect.Value) int {
+	return func(a, b reflect.Value) int {
 		if order := cmp.Compare(turn(a), turn(b)); order != 0 {
 			return order
 		}
 		return compare(a, b)
-	})
+	}
 }
 
 // MayHoldAddress reports whether keys of a type go in the order of their insertion.

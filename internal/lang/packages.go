@@ -124,6 +124,7 @@ func Restart() {
 			}
 		}
 	}
+	giveBack()
 	fresh = turns.Forget(fresh)
 	restarts++
 	takeUses(0, func(u *unit) { u.leader().stale = restarts })
@@ -155,4 +156,37 @@ func Zero[T any](variable *T) {
 func Keep[T any](variable *T) func() {
 	value := *variable
 	return func() { *variable = value }
+}
+
+// A loan is a variable that the execution may have set, of a package that does not start afresh.
+type loan struct {
+	variable any
+	restore  func()
+}
+
+var loans []loan
+
+// Borrow returns its argument, and has the variable put back before the next execution.
+//
+//go:norace
+func Borrow[T any](variable *T) *T {
+	if !hook.IsThread() {
+		return variable
+	}
+	for _, l := range loans {
+		if l.variable == any(variable) {
+			return variable
+		}
+	}
+	value := *variable
+	loans = append(loans, loan{variable, func() { *variable = value }})
+	return variable
+}
+
+//go:norace
+func giveBack() {
+	for _, l := range loans {
+		l.restore()
+	}
+	loans = nil
 }

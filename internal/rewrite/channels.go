@@ -39,12 +39,16 @@ func (f *file) builtinCall(call *ast.CallExpr) {
 	if _, ok := f.info.Uses[name].(*types.Builtin); !ok || len(call.Args) != 1 {
 		return
 	}
-	channel, isChannel := core(f.info.TypeOf(call.Args[0])).(*types.Chan)
-	function := "Len"
+	kind := f.info.TypeOf(call.Args[0])
+	channel, isChannel := core(kind).(*types.Chan)
+	function := map[string]string{"close": "Close", "len": "Len"}[name.Name]
 	switch {
+	case function == "":
+		return
+	case mayBeChannel(kind):
+		function += "Any"
 	case name.Name == "close":
-		function = "Close"
-	case name.Name != "len" || !isChannel:
+	case !isChannel:
 		return
 	case channel.Dir() == types.SendOnly:
 		function = "LenOfSender"
@@ -69,7 +73,7 @@ func operationOf(clause *ast.CommClause) ast.Node {
 func (f *file) selectStatement(s *ast.SelectStmt) {
 	clauses := s.Body.List
 	if len(clauses) == 0 {
-		f.replaceNode(s, "for { %s.Select(true) }", f.lang())
+		f.replaceNode(s, "for { %s.Select(%[1]s.True) }", f.lang())
 		return
 	}
 	waits := true
@@ -94,7 +98,7 @@ func (f *file) selectStatement(s *ast.SelectStmt) {
 			cases = append(cases, "&"+variable+".Case")
 		}
 		if assignment, ok := clause.Comm.(*ast.AssignStmt); ok {
-			heading += " " + f.assign(assignment.Lhs, assignment.Tok, variable+".Received()", variable+".OK == true") + ";"
+			heading += " " + f.assign(assignment.Lhs, assignment.Tok, variable+".Received()", variable+".OK == "+f.lang()+".True") + ";"
 		}
 		variables = append(variables, variable)
 		f.replace(clause.Case, clause.Colon+1, "%s", heading)
@@ -103,7 +107,11 @@ func (f *file) selectStatement(s *ast.SelectStmt) {
 	if len(cases) > 0 {
 		declaration = strings.Join(variables, ", ") + " := " + strings.Join(operands, ", ") + ";"
 	}
-	f.replace(s.Select, s.Body.Lbrace, "switch %s %s%s.Select(%t, %s) ", declaration, f.at(s.Select), f.lang(), waits, strings.Join(cases, ", "))
+	waiting := f.lang() + ".True"
+	if !waits {
+		waiting = "!" + waiting
+	}
+	f.replace(s.Select, s.Body.Lbrace, "switch %s %s%s.Select(%s, %s) ", declaration, f.at(s.Select), f.lang(), waiting, strings.Join(cases, ", "))
 }
 
 // assign returns the statement that gives each target its value. Any further values are left out.

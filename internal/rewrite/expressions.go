@@ -24,7 +24,7 @@ func core(t types.Type) types.Type {
 		a, _ := found.(*types.Chan)
 		switch b, _ := term.(*types.Chan); {
 		case types.Identical(found, term):
-		case a == nil || b == nil:
+		case a == nil || b == nil || !types.Identical(a.Elem(), b.Elem()):
 			return nil
 		case a.Dir() == types.SendRecv:
 			found = b
@@ -33,11 +33,26 @@ func core(t types.Type) types.Type {
 	return found
 }
 
+// mayBeChannel reports whether a type is a parameter that allows a channel.
+func mayBeChannel(t types.Type) bool {
+	parameter, ok := types.Unalias(t).(*types.TypeParam)
+	return ok && slices.ContainsFunc(termsOf(parameter.Constraint()), func(term types.Type) bool {
+		_, isChannel := term.(*types.Chan)
+		return isChannel
+	})
+}
+
 func termsOf(t types.Type) (terms []types.Type) {
 	switch t := t.Underlying().(type) {
 	case *types.Interface:
 		for embedded := range t.EmbeddedTypes() {
-			terms = append(terms, termsOf(embedded)...)
+			if allowed := termsOf(embedded); terms == nil {
+				terms = allowed
+			} else if allowed != nil {
+				terms = slices.DeleteFunc(terms, func(term types.Type) bool {
+					return !slices.ContainsFunc(allowed, func(other types.Type) bool { return types.Identical(term, other) })
+				})
+			}
 		}
 	case *types.Union:
 		for term := range t.Terms() {
@@ -79,9 +94,24 @@ func (f *file) isFixed(e ast.Expr) bool {
 	if _, isLiteral := ast.Unparen(e).(*ast.FuncLit); isLiteral {
 		return true
 	}
+	if selector, ok := ast.Unparen(e).(*ast.SelectorExpr); ok && f.isC(selector.X) {
+		return f.isCalled(e)
+	}
 	function, isFunction := f.info.Uses[nameOf(e)].(*types.Func)
 	value := f.info.Types[e]
 	return value.Value != nil || value.IsNil() || value.IsBuiltin() || isFunction && function.Signature().Recv() == nil
+}
+
+func (f *file) isC(e ast.Expr) bool {
+	name, _ := e.(*ast.Ident)
+	imported, ok := f.info.Uses[name].(*types.PkgName)
+	return ok && imported.Imported().Path() == "C"
+}
+
+// isCalled reports whether an expression is the function of the go statement in hand.
+func (f *file) isCalled(e ast.Expr) bool {
+	s, ok := f.stack[len(f.stack)-1].(*ast.GoStmt)
+	return ok && s.Call.Fun == e
 }
 
 // isPath reports whether an expression can be evaluated twice, since it only selects and indexes.

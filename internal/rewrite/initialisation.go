@@ -92,12 +92,19 @@ func (f *file) isSetElsewhere(d *ast.GenDecl, spec *ast.ValueSpec) bool {
 
 func (f *file) repeatVariables(spec *ast.ValueSpec) {
 	var names []string
-	for _, name := range spec.Names {
-		if names = append(names, name.Name); !isBlank(name) {
+	for i, name := range spec.Names {
+		if names = append(names, name.Name); f.isLinkersString(spec, i) {
+			again := f.identifierAt("keep", name)
+			f.added.declareFirst("lang", fmt.Sprintf("var %s = _vs_lang.Keep(&%s)", again, name.Name))
+			f.added.zeroed = append(f.added.zeroed, again+"()")
+		} else if !isBlank(name) {
 			f.added.zeroed = append(f.added.zeroed, "_vs_lang.Zero(&"+name.Name+")")
 		}
 	}
 	for i, value := range spec.Values {
+		if f.isLinkersString(spec, i) {
+			continue
+		}
 		targets, function := names[i], f.identifierAt("set", value)
 		if len(spec.Values) < len(names) {
 			targets = strings.Join(names, ", ")
@@ -119,6 +126,13 @@ func (f *file) repeatVariables(spec *ast.ValueSpec) {
 		}
 		f.added.initialisers[value] = function + "()"
 	}
+}
+
+// isLinkersString reports whether the linker's -X can give a variable its first value.
+func (f *file) isLinkersString(spec *ast.ValueSpec, i int) bool {
+	variable := f.info.Defs[spec.Names[i]]
+	return variable != nil && !isBlank(spec.Names[i]) && types.Identical(variable.Type(), types.Typ[types.String]) &&
+		(spec.Values == nil || len(spec.Values) == len(spec.Names) && f.info.Types[spec.Values[i]].Value != nil)
 }
 
 // onlyConstructs reports whether an expression makes an error or a regular expression of a constant.

@@ -45,7 +45,7 @@ func (f *file) mapStore(e *ast.IndexExpr) {
 	if !f.isAssigned(len(f.stack)-1) || !f.goesByInsertion(f.info.TypeOf(e.X), e.Index) {
 		return
 	}
-	m := "nil"
+	m := f.lang() + ".Nil"
 	if isPath(e.X) {
 		m = f.text(e.X)
 	}
@@ -65,14 +65,14 @@ func (f *file) mapLiteral(literal *ast.CompositeLit) {
 					text = "&" + text[1:]
 				}
 			}
-			f.replaceNode(pair.Key, "%s.Key(nil, %s)", f.lang(), text)
+			f.replaceNode(pair.Key, "%s.Key(%[1]s.Nil, %s)", f.lang(), text)
 		}
 	}
 }
 
 func (f *file) goesByInsertion(container types.Type, key ast.Expr) bool {
 	m, ok := core(container).(*types.Map)
-	return ok && mayHoldAddress(m.Key()) && !f.isFixed(key)
+	return ok && mayHoldAddress(m.Key()) && !f.isFixed(key) && !f.takesTypeFromContext(key)
 }
 
 // mayHoldAddress is [lang.MayHoldAddress]. A type parameter has an interface under it.

@@ -159,6 +159,7 @@ func (j *job) rewriteFile(path string, source []byte) error {
 	f.swapImports()
 	f.divertFunctions()
 	f.takeOverTestMain()
+	f.followLinks()
 	if j.resets {
 		f.repeatInitialisation()
 	}
@@ -198,6 +199,7 @@ func (f *file) leave(n ast.Node) {
 	case *ast.Ident:
 		f.standIn(n)
 		f.noteUse(n)
+		f.borrow(n)
 	case *ast.FuncDecl:
 		f.announceUses(n, n.Body)
 	case *ast.FuncLit:

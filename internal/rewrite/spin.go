@@ -41,7 +41,7 @@ func (f *file) planSpin(s *ast.ForStmt) {
 	case boundary >= 0:
 		f.precede(s.Body.List[boundary], round)
 	case s.Cond != nil:
-		f.afterChildren(s, func() { f.replaceNode(s.Cond, "%s == true && (%s)", round, f.text(s.Cond)) })
+		f.afterChildren(s, func() { f.replaceNode(s.Cond, "%s == %s.True && (%s)", round, f.lang(), f.text(s.Cond)) })
 	default:
 		f.afterChildren(s, func() { f.prepend(s.Body, "%s", round) })
 	}

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 )
 
 // A package starts afresh only after an execution that may have changed its variables. Each function
@@ -25,6 +26,20 @@ func (f *file) noteUse(name *ast.Ident) {
 		}
 	}
 	f.added.joined = appendNew(f.added.joined, path)
+}
+
+// borrow has a variable put back after the execution, if it is set here and its package may not start afresh.
+func (f *file) borrow(name *ast.Ident) {
+	variable, ok := f.info.Uses[name].(*types.Var)
+	if !ok || !f.resets || variable.Pkg() == nil || variable.Pkg() == f.Types || variable.Parent() != variable.Pkg().Scope() {
+		return
+	}
+	path, depth := variable.Pkg().Path(), f.qualified()
+	host, _, _ := strings.Cut(path, "/")
+	unary, _ := f.stack[depth-1].(*ast.UnaryExpr)
+	if !strings.Contains(host, ".") && !policyOf(path, true).resets && (f.isAssigned(depth) || unary != nil && unary.Op == token.AND) {
+		f.replaceNode(f.stack[depth], "(*%s.Borrow(&%s))", f.lang(), f.text(f.stack[depth]))
+	}
 }
 
 func (f *file) announceUses(function ast.Node, body *ast.BlockStmt) {

@@ -22,20 +22,15 @@ import (
 // Run does a job in worker processes, and calls progress now and then. When
 // ctx ends, so does the search, with the result so far.
 func Run(ctx context.Context, job Job, progress func(scheduler.Counts)) (scheduler.Result, error) {
-	return RunSharing(ctx, job, nil, progress)
-}
-
-// RunSharing is [Run] for a caller that holds one of the cores, which other searches use too.
-func RunSharing(ctx context.Context, job Job, cores crew.Cores, progress func(scheduler.Counts)) (scheduler.Result, error) {
 	if !job.Target.ExploreRaces || job.Replay != nil || job.Visit != nil {
-		return runOnce(ctx, job, cores, progress)
+		return runOnce(ctx, job, nil, progress)
 	}
 	if job.Checkpoint != "" {
 		return scheduler.Result{}, errors.New("a search with --races explore cannot have a checkpoint")
 	}
 	return ipc.LearnRaces(job.Target.RacingLines, job.Options, func(lines []string, options scheduler.Options) (scheduler.Result, error) {
 		job.Target.RacingLines, job.Options = lines, options
-		return runOnce(ctx, job, cores, progress)
+		return runOnce(ctx, job, nil, progress)
 	})
 }
 

@@ -17,6 +17,10 @@ const (
 	Advances
 )
 
+// EndsAlone is the assumption of a search that has gone through a loop's rounds in one
+// step, and seen it end with no other thread's help. One with more patience can do without.
+const EndsAlone = "a loop that ends by itself was taken for a busy wait: no other goroutine moves between its later rounds"
+
 // A Loop is one run of a for statement. It begins as zero.
 type Loop struct {
 	Effects Effects // of the round in hand
