@@ -13,7 +13,12 @@ import (
 
 // Package net runs as it is, on the model's system calls, but for look-ups and for contexts.
 
-const assumeOffline = "no name but localhost resolves, and no other host has an open port"
+// noteOffline tells that the thread has asked for another host.
+func noteOffline() {
+	k := ipc.Current().Kernel()
+	k.Assume("no name but localhost resolves, and no other host has an open port")
+	k.Measure("the network beyond this machine")
+}
 
 func init() {
 	resolver := net.DefaultResolver
@@ -123,6 +128,6 @@ func unknownName(r *net.Resolver, name string) error {
 	if r != nil && r.Dial != nil {
 		refuse("a net.Resolver with a Dial function of its own is not modelled")
 	}
-	ipc.Current().Kernel().Assume(assumeOffline)
+	noteOffline()
 	return &net.DNSError{Err: "no such host", Name: name, IsNotFound: true}
 }

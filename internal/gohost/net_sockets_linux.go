@@ -35,7 +35,7 @@ func init() {
 	modelSetUp(syscall.SYS_CONNECT, "npn", func(c trap, fd ipc.FD) {
 		to := addressIn(c.buffer(1))
 		if ip := to.IP.Addr(); ip.IsValid() && !ip.IsLoopback() && !ip.IsUnspecified() {
-			c.Kernel().Assume(assumeOffline)
+			noteOffline()
 		}
 		c.ConnectTo(fd, to, ipc.Never)
 	})

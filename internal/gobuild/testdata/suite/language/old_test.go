@@ -32,7 +32,8 @@ func TestCopiedVariablesOfARange(t *testing.T) {
 	for k, v := range map[int]int{1: 10, 2: 20} {
 		addresses[&k], addresses[&v] = true, true
 		k, v := k, v
-		wg.Go(func() { sum[k] = v })
+		wg.Add(1)
+		go func() { defer wg.Done(); sum[k] = v }()
 	}
 	wg.Wait()
 	expect(t, []any{sum, len(addresses)}, "[[0 10 20] 2]")

@@ -176,3 +176,10 @@ func TestNetPipe(t *testing.T) {
 	go func() { a.Write([]byte("x")); a.Close() }()
 	equal(t, string(must(io.ReadAll(b))), "x")
 }
+
+// want: refused the network beyond this machine
+func TestThatNeedsAnotherHost(t *testing.T) {
+	if _, err := net.LookupHost("service.example"); err != nil {
+		t.Error(err) // at
+	}
+}

@@ -9,12 +9,12 @@ import (
 	"github.com/vscheck/vscheck/scheduler"
 )
 
-// The model has no garbage collector. A test that does well without one gets its
-// verdict, but one that fails where a collector might have helped is refused.
+// The model has no garbage collector, and no network beyond the machine. A test that does
+// well without such things gets its verdict, but one that fails where they might have helped is refused.
 type collector struct {
 	asked     bool   // a collection has been asked for
 	finalizer string // the function that has left something for one to do
-	measure   string // the function that has given figures of the heap
+	measure   string // what has given an answer that may not be true
 	setting   string // what has been set, to no effect
 	kept      []any  // from the real collector
 }
@@ -29,7 +29,7 @@ func (k *Kernel) Finalize(function string, object any) {
 	k.Assume("no garbage is collected: no finalizer runs, and no weak pointer becomes nil")
 }
 
-// Measure tells that a thread has called a function whose figures of the heap are not true.
+// Measure tells that a thread has been given an answer that may not be true, such as figures of the heap.
 func (k *Kernel) Measure(function string) { k.test.collector.measure = function }
 
 // Disregard tells that a thread has changed a setting which the model does not follow.
