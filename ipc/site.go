@@ -1,11 +1,16 @@
 package ipc
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
+	"sync"
+
+	"github.com/vscheck/vscheck/internal/hook"
 )
 
 // module is the import path under which the checker's own packages lie.
@@ -35,32 +40,48 @@ func isUsers(function, file string) bool {
 	return !strings.HasPrefix(file, standardLibrary) && pkg != "runtime" && pkg != "iter" && function != "panic" && file != "_testmain.go" && file != "_cgo_gotypes.go"
 }
 
-// userFrames yields the user's frames on this goroutine's stack, innermost first.
-func userFrames(yield func(runtime.Frame) bool) {
+// A userStack is the user's part of a stack, innermost first.
+type userStack struct {
+	frames    []runtime.Frame
+	site      string
+	functions []string
+}
+
+// stacks remembers those that have been seen, since a long trace has few and reading one is slow.
+var stacks sync.Map
+
+func currentStack() *userStack {
 	var callers [64]uintptr
-	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])])
+	n := runtime.Callers(2, callers[:])
+	if hook.Racing { // the map would order the threads that use it
+		return readStack(slices.Clone(callers[:n]))
+	}
+	known, ok := stacks.Load(callers)
+	if !ok {
+		known, _ = stacks.LoadOrStore(callers, readStack(slices.Clone(callers[:n])))
+	}
+	return known.(*userStack)
+}
+
+func readStack(callers []uintptr) *userStack {
+	s, frames := new(userStack), runtime.CallersFrames(callers)
 	for more := true; more; {
 		var frame runtime.Frame
-		if frame, more = frames.Next(); isUsers(frame.Function, frame.File) && !yield(frame) {
-			return
+		if frame, more = frames.Next(); isUsers(frame.Function, frame.File) {
+			s.frames, s.functions = append(s.frames, frame), append(s.functions, path.Base(frame.Function))
+			s.site = cmp.Or(s.site, fmt.Sprintf("%s:%d", frame.File, frame.Line))
 		}
 	}
+	return s
 }
+
+// userFrames yields the user's frames on this goroutine's stack, innermost first.
+func userFrames(yield func(runtime.Frame) bool) { slices.Values(currentStack().frames)(yield) }
 
 // userSite returns the innermost of the user's lines on this goroutine's stack.
-func userSite() string {
-	for frame := range userFrames {
-		return fmt.Sprintf("%s:%d", frame.File, frame.Line)
-	}
-	return ""
-}
+func userSite() string { return currentStack().site }
 
-func userFunctions() (names []string) {
-	for frame := range userFrames {
-		names = append(names, path.Base(frame.Function))
-	}
-	return names
-}
+func userFunctions() []string { return slices.Clone(currentStack().functions) }
 
 func entryOf(f any) (name, file string, line int) {
 	function := runtime.FuncForPC(reflect.ValueOf(f).Pointer())

@@ -41,6 +41,7 @@ func (s *search) resumeScout(n *notebook, from plan) error {
 	for _, i := range n.Contested {
 		c.sampler.contested[i] = true
 	}
+	s.path.lead()
 	s.system.Reset()
 	return nil
 }

@@ -264,3 +264,13 @@ func TestAFailurePastTheDefaultBound(t *testing.T) {
 	}
 	t.Error("it has come to its end") // at
 }
+
+// What the clock reads decides the steps, in the workers that join the search too.
+// want -j 2 --max-executions 40000: incomplete
+func TestTheClockRepeatsInEveryWorker(t *testing.T) {
+	start := time.Now()
+	contend(9)
+	if time.Since(start)/time.Microsecond == 9 {
+		runtime.Gosched()
+	}
+}
