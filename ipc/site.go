@@ -48,19 +48,23 @@ type userStack struct {
 }
 
 // stacks remembers those that have been seen, since a long trace has few and reading one is slow.
-var stacks sync.Map
+var stacks = struct {
+	sync.Mutex
+	known map[[64]uintptr]*userStack
+}{known: map[[64]uintptr]*userStack{}}
 
 func currentStack() *userStack {
 	var callers [64]uintptr
 	n := runtime.Callers(2, callers[:])
-	if hook.Racing { // the map would order the threads that use it
+	if hook.Racing { // the lock would order the threads that use it
 		return readStack(slices.Clone(callers[:n]))
 	}
-	known, ok := stacks.Load(callers)
-	if !ok {
-		known, _ = stacks.LoadOrStore(callers, readStack(slices.Clone(callers[:n])))
+	stacks.Lock()
+	defer stacks.Unlock()
+	if stacks.known[callers] == nil {
+		stacks.known[callers] = readStack(slices.Clone(callers[:n]))
 	}
-	return known.(*userStack)
+	return stacks.known[callers]
 }
 
 func readStack(callers []uintptr) *userStack {
