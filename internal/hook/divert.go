@@ -52,7 +52,11 @@ func Bypass() { bypassed = true }
 //go:norace
 func (s *Slot) Diversion() any {
 	switch {
-	case !Active():
+	case !IsThread():
+		// The runtime's timers read the clock on a system stack, where Outsider must not run.
+		if s.Name != "time.Now" {
+			Active()
+		}
 		if self.ID() == aside && (len(Trail) == 0 || Trail[len(Trail)-1] != s) {
 			Trail = append(Trail, s)
 		}
@@ -69,9 +73,9 @@ func (s *Slot) Diversion() any {
 // Refuse ends the search without a verdict, at the user's line. Only a thread may call it, and it does not return.
 var Refuse func(reason string)
 
-// Forbid refuses what the model lacks, if the caller is a thread.
+// Forbid refuses what the model lacks, if the caller is a thread. It may be on a system stack.
 func Forbid(reason string) {
-	if Active() {
+	if IsThread() {
 		Refuse(reason)
 	}
 }
