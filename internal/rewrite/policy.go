@@ -14,7 +14,7 @@ const (
 	// Patched is for most of the standard library: its diverted functions get a prologue,
 	// and its go statements a guard. It needs PkgPath, Name and GoFiles.
 	Patched
-	// Rewritten also needs Fset, Syntax, Types, TypesInfo, and Imports with their Types.
+	// Rewritten also needs Fset, Types, TypesInfo, and the Syntax of each file as it is written, before cgo.
 	Rewritten
 )
 
@@ -80,8 +80,6 @@ func TreatmentOf(path string, standard bool) Treatment { return policyOf(path, s
 func policyOf(path string, standard bool) policy {
 	listed, isListed := rewrittenStandard[path]
 	switch {
-	case !standard && strings.HasSuffix(path, ".test"):
-		return policy{} // the main that go test makes
 	case !standard:
 		return whole
 	case isListed:
