@@ -48,12 +48,16 @@ func (p *Package) compilePlain(binary string, flags []string) error {
 // guardsOf returns the overlay for that. It is empty if there is no go statement, or package vs is too old.
 func guardsOf(units []*unit) (overlay, error) {
 	at := slices.IndexFunc(units, func(u *unit) bool { return u.PkgPath == vsPath })
-	if at < 0 || !slices.ContainsFunc(closure(units[at]), func(u *unit) bool { return u.PkgPath == ownModule+"/internal/hook" }) {
+	if at < 0 {
 		return nil, nil
 	}
 	vs, all := units[at], overlay{}
+	underVS := closure(vs)
+	if !slices.ContainsFunc(underVS, func(u *unit) bool { return u.PkgPath == ownModule+"/internal/hook" }) {
+		return nil, nil
+	}
 	for _, u := range units {
-		if u.likeStandard() || u.isTestMain() || slices.Contains(closure(vs), u) {
+		if u.likeStandard() || u.isTestMain() || slices.Contains(underVS, u) {
 			continue
 		}
 		files, err := u.guarded()

@@ -5,11 +5,9 @@ package rewrite
 import (
 	"fmt"
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"go/types"
 	"os"
-	"slices"
 
 	"golang.org/x/tools/go/packages"
 
@@ -36,11 +34,6 @@ func Package(p *packages.Package, standard bool) (map[string][]byte, error) {
 	j := &job{Package: p, policy: policyOf(p.PkgPath, standard), diverted: diversionsOf(p.PkgPath), files: map[string][]byte{}}
 	if j.treatment == Untouched || len(p.GoFiles) == 0 {
 		return nil, nil
-	}
-	if slices.ContainsFunc(p.GoFiles, func(path string) bool { return j.rewrites(path) && j.syntaxOf(path) == nil }) {
-		if err := j.checkWithoutCgo(); err != nil {
-			return nil, err
-		}
 	}
 	for _, path := range p.GoFiles {
 		source, err := os.ReadFile(path)
@@ -72,35 +65,6 @@ func (j *job) syntaxOf(path string) *ast.File {
 		}
 	}
 	return nil
-}
-
-// checkWithoutCgo gives the job the files as they are written, in place of what cgo makes of them. What is C's has no type.
-func (j *job) checkWithoutCgo() error {
-	p := *j.Package
-	p.Syntax, p.TypesInfo = nil, &types.Info{
-		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
-		Selections: map[*ast.SelectorExpr]*types.Selection{}, FileVersions: map[*ast.File]string{},
-	}
-	for _, path := range p.GoFiles {
-		syntax, err := parser.ParseFile(p.Fset, path, nil, parser.ParseComments|parser.SkipObjectResolution)
-		if err != nil {
-			return err
-		}
-		p.Syntax = append(p.Syntax, syntax)
-	}
-	config := types.Config{FakeImportC: true, Importer: importer(p.Imports), GoVersion: p.Types.GoVersion(), Error: func(error) {}}
-	p.Types, _ = config.Check(p.PkgPath, p.Fset, p.Syntax, p.TypesInfo) // the compiler will tell of errors
-	j.Package = &p
-	return nil
-}
-
-type importer map[string]*packages.Package
-
-func (i importer) Import(path string) (*types.Package, error) {
-	if p := i[path]; p != nil && p.Types != nil {
-		return p.Types, nil
-	}
-	return nil, fmt.Errorf("no package %s", path)
 }
 
 // A file is one file of a job, as it is being changed.
