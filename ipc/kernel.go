@@ -56,6 +56,7 @@ type Config struct {
 	Patience int
 	// SpuriousWakeups lets a wait on a condition variable end without a signal.
 	SpuriousWakeups bool
+	Inspection
 	// Failed, if set, is asked after each step of a Go thread. When it reports
 	// true, that step has failed an assertion and the search ends.
 	Failed func() bool
@@ -66,8 +67,10 @@ type Program func(main *Thread) Body
 
 // A Kernel runs a program for the scheduler. It is a [scheduler.System].
 type Kernel struct {
-	program Program
-	config  Config
+	program   Program
+	config    Config
+	detectors detectorSet
+	faults    faultSet
 
 	execution uint64
 	effect    scheduler.Effect
@@ -111,7 +114,8 @@ var executions atomic.Uint64
 // New returns a kernel that runs the program in every execution. Close it after use.
 func New(program Program, config Config) *Kernel {
 	config.Divergence = cmp.Or(config.Divergence, DefaultDivergence)
-	return &Kernel{program: program, config: config, pids: map[int]*Process{}}
+	return &Kernel{program: program, config: config, pids: map[int]*Process{},
+		detectors: config.detectors(), faults: bitsOf[faultSet](config.Faults, faultNames)}
 }
 
 // Config returns the kernel's configuration, with the defaults filled in.

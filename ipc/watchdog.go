@@ -14,6 +14,9 @@ import (
 // that never reaches its next step is a divergence, or an error if it is
 // blocked outside the model. Calls take turns.
 func Explore(program Program, config Config, options scheduler.Options) (scheduler.Result, error) {
+	if err := config.Validate(); err != nil {
+		return scheduler.Result{}, err
+	}
 	w := &watchdog{program: program, config: config, next: options.Journal}
 	options.Journal = w
 	return w.supervise(func(k *Kernel) (scheduler.Result, error) {

@@ -6,7 +6,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/vscheck/vscheck/ipc"
 	"github.com/vscheck/vscheck/scheduler"
+	"github.com/vscheck/vscheck/vs"
 )
 
 // A Scenario is a harness with a name and a known verdict.
@@ -16,6 +18,8 @@ type Scenario struct {
 	Expect scheduler.Verdict `json:"expect"`          // with the default parameters
 	Kind   scheduler.Kind    `json:"kind,omitzero"`   // of the finding, if it is expected to fail
 	Params []string          `json:"params,omitzero"` // the names that -D may set
+	// Inspection is what the scenario is always run with.
+	ipc.Inspection
 
 	Harness func() `json:"-"`
 
@@ -34,6 +38,11 @@ func (s Scenario) Prepare(params map[string]string) error {
 		}
 		return fallback
 	})
+}
+
+// Options are those with which [vs.Explore] runs the harness as the command does.
+func (s Scenario) Options() []vs.Option {
+	return []vs.Option{vs.Detect(s.Detect...), vs.Adversary(s.Adversary), vs.Faults(s.MaxFaults, s.Faults...)}
 }
 
 var all []Scenario
@@ -63,5 +72,5 @@ func register(s Scenario) {
 func registerTwins(faulty Scenario, fix string, harness func(fixed bool)) {
 	faulty.Harness = func() { harness(false) }
 	register(faulty)
-	register(Scenario{Name: faulty.Name + "-fixed", About: fix, Params: faulty.Params, Harness: func() { harness(true) }})
+	register(Scenario{Name: faulty.Name + "-fixed", About: fix, Params: faulty.Params, Inspection: faulty.Inspection, Harness: func() { harness(true) }})
 }

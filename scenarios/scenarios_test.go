@@ -17,7 +17,7 @@ func TestEachGivesItsVerdict(t *testing.T) {
 				}
 				t.Fatal(err)
 			}
-			result, err := vs.Explore(s.Harness)
+			result, err := vs.Explore(s.Harness, s.Options()...)
 			if err != nil {
 				t.Fatal(err)
 			}

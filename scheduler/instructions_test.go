@@ -111,6 +111,7 @@ type family struct {
 	draw func(d dice) []instruction
 	// setUp makes its objects, and keep draws the closing of descriptors that a process begins with.
 	setUp, keep func(d dice) []instruction
+	inspect     func(d dice) ipc.Inspection
 }
 
 const (
@@ -293,6 +294,9 @@ func drawProgram(d dice, size int, looping bool) (p program, drawn []string) {
 		}
 		if f.setUp != nil {
 			p.before = append(p.before, f.setUp(d)...)
+		}
+		if f.inspect != nil {
+			p.inspection = p.inspection.With(f.inspect(d))
 		}
 		chosen, drawn, p.monitored = append(chosen, f), append(drawn, f.name), p.monitored || f.name == "monitors"
 	}

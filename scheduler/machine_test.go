@@ -41,6 +41,7 @@ type program struct {
 	anyTimers     bool
 	spurious      bool // wake-ups
 	monitored     bool
+	inspection    ipc.Inspection
 	before, after []instruction // the threads are started
 }
 
@@ -51,8 +52,8 @@ func (s script) String() string {
 func (in instruction) String() string { return in.text + ";" }
 
 func (p program) String() string {
-	text := fmt.Sprintf("mutex kind %d, semaphores at %d, queues of %d, any timers %v, spurious wake-ups %v, set-up %v and %v",
-		p.mutexKind, p.initial, p.capacity, p.anyTimers, p.spurious, p.before, p.after)
+	text := fmt.Sprintf("mutex kind %d, semaphores at %d, queues of %d, any timers %v, spurious wake-ups %v, inspection %v, set-up %v and %v",
+		p.mutexKind, p.initial, p.capacity, p.anyTimers, p.spurious, p.inspection, p.before, p.after)
 	for _, s := range p.threads {
 		text += "\n\t" + s.String()
 	}
@@ -98,7 +99,7 @@ func newMachine(p program) *machine {
 		m.opening = append(m.opening, do(func(w *worker) { w.start(s) }, "start").then(func(w *worker) { m.first = append(m.first, w.t.Child()) }))
 	}
 	m.opening = append(m.opening, p.after...)
-	m.Kernel = ipc.New(m.boot, ipc.Config{AnyTimers: p.anyTimers, SpuriousWakeups: p.spurious})
+	m.Kernel = ipc.New(m.boot, ipc.Config{AnyTimers: p.anyTimers, SpuriousWakeups: p.spurious, Inspection: p.inspection})
 	return m
 }
 

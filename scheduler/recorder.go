@@ -11,6 +11,7 @@ type recorder struct {
 	runner
 	path     *path
 	trace    Trace
+	turns    []int     // of each step: see Mark.Turn
 	once     bool      // of the last step: see Effect.Once
 	reviewer *reviewer // may be nil
 }
@@ -20,7 +21,10 @@ func (r *runner) record() *recorder {
 }
 
 // describe appends a move to the trace, before it is taken.
-func (r *recorder) describe(m move) { r.trace.Steps = append(r.trace.Steps, r.step(m)) }
+func (r *recorder) describe(m move) {
+	r.trace.Steps = append(r.trace.Steps, r.step(m))
+	r.noteTurn(m)
+}
 
 // step puts an enabled move into words.
 func (r *recorder) step(m move) Step {
@@ -75,6 +79,7 @@ func (r *recorder) attach(f Finding) Finding {
 	if system, ok := r.system.(interface{ Values(Finding) []Value }); ok && f.Kind == Assertion {
 		f.Values = system.Values(f)
 	}
+	f.Marks = r.placeMarks(f.Marks)
 	f.Trace, f.Steps, f.Count = &r.trace, len(r.trace.Steps), 1
 	return f.placed()
 }

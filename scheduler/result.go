@@ -28,6 +28,17 @@ const (
 	Race       Kind = "race"       // nothing orders two accesses to plain memory, of which one writes
 	Monitor    Kind = "monitor"    // the events break a monitor's rule
 	Unreached  Kind = "unreached"  // no execution meets a goal
+	Toctou     Kind = "toctou"     // another process changes a thing between its check and its use
+	Residual   Kind = "residual"   // rights or data outlive their purpose
+)
+
+// A Class is the harm that a finding does.
+type Class string
+
+const (
+	Vulnerability   Class = "vulnerability"     // something is allowed that should not be
+	DenialOfService Class = "denial_of_service" // something is refused that should not be
+	FailedLoad      Class = "failed_load"       // the program has rejected its file
 )
 
 // A Result is the answer of a search or a replay.
@@ -85,6 +96,12 @@ type Finding struct {
 	Source string `json:"source,omitzero"`
 	Thread string `json:"thread,omitzero"` // the ID of the thread that failed
 	Waits  []Wait `json:"waits,omitzero"`  // the blocked threads of a deadlock
+	// CWE is the number of the weakness in the Common Weakness Enumeration, if a detector made the finding.
+	CWE int `json:"cwe,omitzero"`
+	// Marks are the steps that have a part in it.
+	Marks []Mark `json:"marks,omitzero"`
+	// Class is the harm that the harness says it does, if it says.
+	Class Class `json:"class,omitzero"`
 	// Values are those of the variables in a failed assertion, where the system can tell them.
 	Values []Value `json:"values,omitzero"`
 	// Accesses are the two of a race, in the order of the trace.
@@ -155,6 +172,10 @@ type Step struct {
 	Callers []string `json:"callers,omitzero"`
 	// After lists the earlier steps, by index, that handed this one what it waited for.
 	After []int `json:"after,omitzero"`
+	// Mark is the role that the step has in the finding: see [Mark].
+	Mark string `json:"mark,omitzero"`
+	// Fault names the injected fault that the step suffers.
+	Fault string `json:"fault,omitzero"`
 	// Aside marks a step that the finding does not depend on. A deadlock's trace
 	// has such steps, since it must lead to where nothing is enabled.
 	Aside bool `json:"aside,omitzero"`

@@ -74,6 +74,7 @@ func (s *settings) obey(target tracefile.Target) {
 	k.RacingLines, k.Divergence = asked.RacingLines, cmp.Or(asked.Divergence, k.Divergence)
 	k.AnyTimers, k.NoRaces = k.AnyTimers || asked.AnyTimers, k.NoRaces || asked.NoRaces
 	k.SpuriousWakeups = k.SpuriousWakeups || asked.SpuriousWakeups
+	k.Inspection = k.With(asked.Inspection)
 	maps.Copy(k.Params, asked.Params)
 	maps.Copy(k.Files, asked.Files)
 }

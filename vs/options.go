@@ -98,3 +98,18 @@ func ExploreRaces() Option { return func(s *settings) { s.kernel.ExploreRaces = 
 
 // SpuriousWakeups lets a wait on a condition variable end without a signal, as POSIX allows.
 func SpuriousWakeups() Option { return func(s *settings) { s.kernel.SpuriousWakeups = true } }
+
+// Detect turns on detectors of protection errors: "toctou", "residual" or "all".
+func Detect(names ...string) Option { return inspect(ipc.Inspection{Detect: names}) }
+
+// Adversary adds a process of this user that swaps the paths that the harness touches. It implies Detect("toctou").
+func Adversary(user string) Option { return inspect(ipc.Inspection{Adversary: user}) }
+
+// Faults lets at most so many calls of an execution fail, in the ways that are named: see [ipc.Faults].
+func Faults(most int, names ...string) Option {
+	return inspect(ipc.Inspection{Faults: names, MaxFaults: most})
+}
+
+func inspect(more ipc.Inspection) Option {
+	return func(s *settings) { s.kernel.Inspection = s.kernel.With(more) }
+}

@@ -23,7 +23,6 @@ type runFlags struct {
 	json   bool
 	races  string
 	race   bool
-	detect string
 	timers string
 	files  []string
 }
@@ -75,8 +74,11 @@ func (f *runFlags) declare(cmd *cobra.Command) {
 	flags.StringVar(&f.races, "races", "", "the `MODE` of the check for data races: report (the default for C), explore or off")
 	flags.BoolVar(&f.race, "race", false, "the same as --races report")
 	flags.BoolVar(&target.SpuriousWakeups, "spurious-wakeups", false, "let a wait on a condition variable end without a signal")
-	flags.StringVar(&f.detect, "detect", "", "")
-	flags.Lookup("detect").Hidden = true
+	flags.StringSliceVar(&target.Detect, "detect", nil, "look for the protection errors of this `LIST`: "+strings.Join(ipc.Detectors(), ", ")+" or all")
+	flags.StringVar(&target.Adversary, "adversary", "", "add a process of this `USER` that swaps the paths that the program touches")
+	flags.StringSliceVar(&target.Faults, "faults", nil, "let calls fail in the ways of this `LIST`: "+strings.Join(ipc.Faults(), ", ")+" or all")
+	flags.IntVar(&target.MaxFaults, "max-faults", 0, "allow at most `N` faults in an execution")
+	flags.Lookup("max-faults").DefValue = "1"
 }
 
 func (f *runFlags) validate() error {
@@ -91,8 +93,6 @@ func (f *runFlags) validate() error {
 		return fmt.Errorf("--races is %q: it must be off, report or explore", f.races)
 	case f.race && f.races != "" && f.races != "report":
 		return fmt.Errorf("--race and --races %s contradict each other", f.races)
-	case f.detect != "":
-		return fmt.Errorf("--detect %s: this vscheck has no detectors", f.detect)
 	case f.timers != "idle" && f.timers != "any":
 		return fmt.Errorf("--timers is %q: it must be idle or any", f.timers)
 	case f.out == "":
@@ -115,6 +115,9 @@ func (f *runFlags) aim(cmd *cobra.Command, args []string) error {
 	if err := resolve(target, args); err != nil {
 		return err
 	}
+	if err := target.Validate(); err != nil {
+		return err
+	}
 	if !target.IsC() && (f.race || f.races == "report" || target.ExploreRaces) {
 		return fmt.Errorf("%s is Go: there is no check for data races in Go, except in the ordinary tests of vscheck test", target.Name)
 	}
@@ -125,6 +128,9 @@ func (f *runFlags) aim(cmd *cobra.Command, args []string) error {
 func (f *runFlags) validateSearch(cmd *cobra.Command) error {
 	if err := f.validate(); err != nil {
 		return err
+	}
+	if most := f.job.Target.MaxFaults; cmd.Flags().Changed("max-faults") && most < 1 {
+		return fmt.Errorf("--max-faults is %d: it must be at least 1", most)
 	}
 	if cmd.Flags().Changed("checkpoint") && f.job.Checkpoint == "" {
 		return errors.New("--checkpoint needs the name of a file")

@@ -102,6 +102,6 @@ func resolveScenario(target *tracefile.Target, name string) error {
 		}
 		given = append(given, param)
 	}
-	target.Kind, target.Name = tracefile.Scenario, name
+	target.Kind, target.Name, target.Inspection = tracefile.Scenario, name, scenario.With(target.Inspection)
 	return nil
 }

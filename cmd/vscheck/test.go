@@ -152,7 +152,7 @@ func (f *testFlags) prepare(cmd *cobra.Command) error {
 	}
 	target.Kind, target.Depth, target.AnyTimers = tracefile.GoRewritten, options.Depth, f.timers == "any"
 	target.Race, target.NoRaces = f.race || f.races == "report", f.races == "off"
-	return readContents(target, f.files)
+	return cmp.Or(target.Validate(), readContents(target, f.files))
 }
 
 // request leaves out the defaults, which give way to a harness's own options.

@@ -30,6 +30,8 @@ type Target struct {
 	ExploreRaces    bool `json:"explore_races,omitzero"`
 	SpuriousWakeups bool `json:"spurious_wakeups,omitzero"`
 
+	ipc.Inspection
+
 	RacingLines []string `json:"racing_lines,omitzero"` // whose accesses are steps
 
 	// Contents holds the files that were put into the model, by their paths there.
@@ -70,7 +72,7 @@ func (t Target) Config() ipc.Config {
 	config := ipc.Config{
 		Divergence: t.Divergence, Params: map[string]string{}, Files: t.Contents, AnyTimers: t.AnyTimers,
 		NoRaces: t.NoRaces, ExploreRaces: t.ExploreRaces, SpuriousWakeups: t.SpuriousWakeups,
-		RacingLines: t.RacingLines, Patience: t.Patience,
+		RacingLines: t.RacingLines, Patience: t.Patience, Inspection: t.Inspection,
 	}
 	if !t.IsC() {
 		for _, define := range t.Defines {
