@@ -96,6 +96,12 @@ func clues(f scheduler.Finding) (found []clue) {
 	if f.Trace == nil {
 		return []clue{{at: f.Source}}
 	}
+	if found = cluesOfMarks(f.Trace); len(f.Waits)+len(f.Accesses) == 0 {
+		if last := len(f.Trace.Steps) - 1; last < 0 || f.Trace.Steps[last].Mark == "" {
+			found = append(found, clueOfFailure(f))
+		}
+		return found
+	}
 	waits, more := foremost(f.Waits, clueWaits)
 	for _, w := range waits {
 		c := clue{clueOfWait(f.Trace, w), w.At}
@@ -114,9 +120,10 @@ func clues(f scheduler.Finding) (found []clue) {
 		}
 		found = append(found, clue{text, a.At})
 	}
-	if len(found) > 0 {
-		return found
-	}
+	return found
+}
+
+func clueOfFailure(f scheduler.Finding) clue {
 	steps := f.Trace.Steps
 	c, last := clue{at: cmp.Or(f.Source, f.At)}, len(steps)-1
 	switch stalled := min(f.Trace.Stalled, len(steps)); {
@@ -126,7 +133,7 @@ func clues(f scheduler.Finding) (found []clue) {
 		s := steps[last]
 		c.text = fmt.Sprintf("%s fails in step %d, which begins with %s", shortName(f.Trace, f.Thread), last+1, action(s.Op, s.Object, s.Value))
 	}
-	return []clue{c}
+	return c
 }
 
 func clueOfWait(trace *scheduler.Trace, w scheduler.Wait) string {

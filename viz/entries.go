@@ -24,8 +24,9 @@ type entryRole uint8
 const (
 	entryStep entryRole = iota
 	entryAside
-	entryRemark // on many steps, of any threads
-	entryEnding // a blocked or failed thread
+	entrySignificant // see significance
+	entryRemark      // on many steps, of any threads
+	entryEnding      // a blocked or failed thread
 )
 
 // Limits on what an entry quotes, in columns. The trace file has the rest.
@@ -47,7 +48,9 @@ func entriesOf(trace *scheduler.Trace, rows []row) []entry {
 		}
 		switch s := steps[0]; r.kind {
 		case stepRow:
-			if e.text = action(s.Op, s.Object, values.of(s.Object, s.Value)); s.Aside {
+			if e.text = stepAction(s, values.of(s.Object, s.Value)); isSignificant(s) {
+				e.role = entrySignificant
+			} else if s.Aside {
 				e.role, e.text = entryAside, e.text+" (aside)"
 			}
 		case bytesRow:

@@ -73,7 +73,9 @@ func foldRuns(steps []scheduler.Step) (rows []row) {
 		for _, function := range s.Callers {
 			shape = foldHash(shape, function)
 		}
-		if i > 0 {
+		if isSignificant(s) {
+			shape = foldHash(shape, i) // like no other, so that it stays in view
+		} else if i > 0 && !isSignificant(steps[i-1]) {
 			above := &rows[len(rows)-1]
 			aside := s.Aside && steps[i-1].Aside
 			if aside || shape == above.shape && readsByte(s) && readsByte(steps[i-1]) {

@@ -11,6 +11,7 @@ import (
 const (
 	inkFaint, fillFaint = "#6b7280", "#f3f4f6"
 	inkAlarm, fillAlarm = "#c62828", "#fdecea"
+	inkMark, fillMark   = "#8f5a00", "#ffd970"
 	inkArrow            = "#1d4ed8"
 	inkRule             = "#c4c9d1"
 )

@@ -66,7 +66,7 @@ type pageTrace struct {
 }
 
 // A pageStep is its thread, op, object, value, site, callers (one to a line),
-// 1 if it is aside, and then the steps that it waited for.
+// 1 if it is aside, its significance, and then the steps that it waited for.
 type pageStep []int
 
 // A pageReview logs changes. Their time is the number of steps taken.
@@ -142,7 +142,7 @@ func (d *pageData) word(lines ...string) int {
 
 func (d *pageData) finding(f scheduler.Finding) pageFinding {
 	p := pageFinding{Kind: printable(string(f.Kind)), Cause: cause(f), Place: place(f.At), Count: f.Count, Unshrunk: f.Unshrunk}
-	if !strings.HasSuffix(p.Cause, printable(f.Message)) {
+	if !strings.HasSuffix(p.Cause, printable(f.Message)+labels(f)) {
 		p.Message = strings.Join(pageList(strings.Split(f.Message, "\n"), printable), "\n")
 	}
 	p.Values = assertedValues(f)
@@ -192,7 +192,7 @@ func (d *pageData) step(s scheduler.Step) pageStep {
 	if s.Aside {
 		aside = 1
 	}
-	return append(pageStep{s.Thread, d.word(s.Op), d.word(s.Object), d.word(s.Value), d.word(s.At), d.word(s.Callers...), aside}, s.After...)
+	return append(pageStep{s.Thread, d.word(s.Op), d.word(s.Object), d.word(s.Value), d.word(s.At), d.word(s.Callers...), aside, d.word(significance(s))}, s.After...)
 }
 
 func (d *pageData) review(changes []scheduler.Change) *pageReview {

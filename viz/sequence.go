@@ -150,6 +150,8 @@ func (c *chart) draw(id string, e entry) chartBox {
 	switch e.role {
 	case entryAside:
 		fill = fillFaint
+	case entrySignificant:
+		ink, fill = inkMark, fillMark
 	case entryEnding:
 		ink, fill = inkAlarm, fillAlarm
 	}

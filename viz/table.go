@@ -139,7 +139,7 @@ func (t *table) placeHeads() []cell {
 func (e entry) placeCells() []cell { return []cell{{e.at, paintFaint}, {e.calls, paintPlain}} }
 
 func (e entry) paint() paint {
-	return [...]paint{entryStep: paintPlain, entryAside: paintFaint, entryRemark: paintFaint, entryEnding: paintAlarm}[e.role]
+	return [...]paint{entryStep: paintPlain, entryAside: paintFaint, entrySignificant: paintDoubt, entryRemark: paintFaint, entryEnding: paintAlarm}[e.role]
 }
 
 func tableRemark(e entry) tableLine {

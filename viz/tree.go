@@ -70,7 +70,7 @@ func drawTreeNode(node dot.Node, r scheduler.Result, n scheduler.TreeNode, befor
 	var text markup
 	if len(n.Steps) > 0 {
 		s := n.Steps[0]
-		first := fmt.Sprintf("%d  %s: %s", before.steps+1, fit(printable(r.Tree.Threads[s.Thread].Name), nameColumns), action(s.Op, s.Object, s.Value))
+		first := fmt.Sprintf("%d  %s: %s", before.steps+1, fit(printable(r.Tree.Threads[s.Thread].Name), nameColumns), stepAction(s, s.Value))
 		text = text.add("", fit(first, 2*treeColumns), treeColumns)
 	} else if n.Parent < 0 {
 		text = markup{"the initial state"}

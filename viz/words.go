@@ -77,7 +77,7 @@ func headline(f scheduler.Finding) string {
 	if f.At != "" {
 		text += " at " + place(f.At)
 	}
-	return fmt.Sprintf("%s: %s", text, printable(f.Message))
+	return fmt.Sprintf("%s: %s%s", text, printable(f.Message), labels(f))
 }
 
 // threadName returns the name of the trace's thread with this ID.

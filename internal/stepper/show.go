@@ -69,7 +69,7 @@ func (s *Session) showProgress(from int) {
 	var rows [][]string
 	for i := from; i < s.taken(); i++ {
 		step := s.state.Trace.Steps[i]
-		rows = append(rows, []string{fmt.Sprintf("step %d:", i+1), s.name(step.Thread), operation(step.Op, step.Object, step.Value), place(step.At)})
+		rows = append(rows, []string{fmt.Sprintf("step %d:", i+1), s.name(step.Thread), stepOperation(step), place(step.At)})
 	}
 	s.showTable(rows)
 	s.showState()
@@ -91,7 +91,7 @@ func (s *Session) showState() {
 		if m.Values > 1 {
 			m.Value = "" // it is only the first of them
 		}
-		row := []string{"", fmt.Sprint(i + 1), s.name(m.Thread), operation(m.Op, m.Object, m.Value), place(m.At)}
+		row := []string{"", fmt.Sprint(i + 1), s.name(m.Thread), stepOperation(m.Step), place(m.At)}
 		if onGuide && s.guides(s.taken(), m.Step, max(m.Values, 1)) {
 			row = append(row, "<- next")
 		}
@@ -150,6 +150,13 @@ func (s *Session) showTable(rows [][]string) {
 }
 
 func (s *Session) name(thread int) string { return viz.Printable(s.state.Trace.Threads[thread].Name) }
+
+func stepOperation(s scheduler.Step) string {
+	if s.Fault != "" {
+		return operation("[fault: "+s.Fault+"]", s.Op, s.Object, s.Value)
+	}
+	return operation(s.Op, s.Object, s.Value)
+}
 
 // operation joins those of a step's verb, object and value that it has. One
 // long payload would push every row's place off the screen, so it is cut short.

@@ -48,6 +48,7 @@ import { byId } from "./dom.js";
  * @property {string} at
  * @property {string} callers one to a line
  * @property {boolean} aside
+ * @property {string} significance its part in the finding, and the fault that it suffers
  * @property {number[]} after
  * @property {string} ending "blocked" or "fails", or "" for a step
  */
@@ -71,7 +72,8 @@ export function unpackStep(words, row) {
     at: words[row[4]],
     callers: words[row[5]],
     aside: row[6] === 1,
-    after: row.slice(7),
+    significance: words[row[7]],
+    after: row.slice(8),
     ending: "",
   };
 }

@@ -25,6 +25,7 @@ const oneCharacter = /^"(\\x\w\w|\\u\w{4}|\\.|[^\\])"$/u;
  * @param {Step} b
  */
 function belongTogether(a, b) {
+  if (a.significance || b.significance) return false;
   if (a.aside || b.aside) return a.aside && b.aside;
   if (a.thread !== b.thread || a.op !== b.op || a.object !== b.object || a.at !== b.at) return false;
   return a.value === b.value || (oneCharacter.test(a.value) && oneCharacter.test(b.value));

@@ -1,4 +1,4 @@
-// Finds the steps whose thread, operation, object, value, place or callers have every word of a query.
+// Finds the steps whose thread, mark, operation, object, value, place or callers have every word of a query.
 
 import { byId } from "./dom.js";
 import { countLeading } from "./history.js";
@@ -18,7 +18,8 @@ function searchTexts({ trace, folds }) {
     const run = fold?.aside ? undefined : fold;
     if (run && run.last !== i) return "";
     const thread = trace.threads[step.thread] ?? "";
-    return [thread, step.op, step.object, (run ?? step).value, place(step.at), step.callers].join(" ").toLowerCase();
+    const parts = [thread, step.significance, step.op, step.object, (run ?? step).value, place(step.at), step.callers];
+    return parts.join(" ").toLowerCase();
   });
 }
 

@@ -22,7 +22,7 @@ export class Trace {
     /** @type {Step[]} the steps, then the endings */
     this.steps = packed.steps.map((row) => unpackStep(words, row));
     for (const { label, ...ending } of endings) {
-      this.steps.push({ ...ending, callers: "", aside: false, after: [], ending: label });
+      this.steps.push({ ...ending, callers: "", aside: false, significance: "", after: [], ending: label });
     }
 
     /** For each step, the one before it in its thread, or -1. */

@@ -43,11 +43,13 @@ export function threadTag(names, thread) {
   return html("span.thread", { style: hue(thread) }, names[thread] ?? "");
 }
 
-/** @param {Pick<Step, "op" | "object"> & {value?: string}} step */
-export function action({ op, object, value }) {
+/** @param {Pick<Step, "op" | "object"> & {value?: string, significance?: string}} step */
+export function action({ op, object, value, significance }) {
   return html(
     "span.action",
     {},
+    significance && html("span.flag", {}, significance),
+    significance && " ",
     html("b", {}, op),
     object && " ",
     object && html("span", {}, object),
