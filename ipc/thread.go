@@ -177,7 +177,7 @@ func (t *Thread) Fail(kind scheduler.Kind, message string) { t.failAt(kind, mess
 
 func (t *Thread) failAt(kind scheduler.Kind, message, site string) {
 	t.stop(failed, "a finding of kind "+string(kind))
-	if t.kernel.excuses(kind, site) {
+	if t.kernel.excuses(kind, site) || t.kernel.hasClassedFinding() && kind != scheduler.Divergence {
 		return
 	}
 	t.kernel.effect.Failure = &scheduler.Finding{Kind: kind, Message: message, At: site, Thread: t.id()}

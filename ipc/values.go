@@ -8,7 +8,7 @@ func (k *Kernel) Values(f scheduler.Finding) []scheduler.Value {
 		Values(message string) []scheduler.Value
 	}
 	for _, t := range k.threads.inUse() {
-		if body, ok := t.body.(teller); ok && t.state == failed && t.id() == f.Thread {
+		if body, ok := t.body.(teller); ok && (t.state == failed || f.Class != "") && t.id() == f.Thread {
 			return body.Values(f.Message)
 		}
 	}

@@ -21,7 +21,7 @@ func (k *Kernel) Turn(thread int) int { return int(k.threads.all[thread].steps) 
 
 // expose stops the thread for good, with a detector's finding.
 func (t *Thread) expose(kind scheduler.Kind, cwe int, message string, marks ...scheduler.Mark) {
-	if t.Fail(kind, message); t.kernel.effect.Failure != nil {
+	if t.Fail(kind, message); t.kernel.effect.Failure != nil && !t.kernel.hasClassedFinding() {
 		t.kernel.effect.Failure.CWE, t.kernel.effect.Failure.Marks = cwe, marks
 	}
 }

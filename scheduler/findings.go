@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// A findingSet keeps each distinct kind and place once.
+// A findingSet keeps each distinct kind, class and place once.
 type findingSet struct {
 	list  []Finding
 	once  []bool // see Effect.Once
@@ -28,17 +28,18 @@ func (set *findingSet) add(key place, f Finding, once, counted bool) {
 // expect has the set only count the findings that another worker has traced.
 func (set *findingSet) expect(known []landmark) {
 	for _, at := range known {
-		set.add(place{at.Kind, at.At}, Finding{Kind: at.Kind, Count: 1}, false, false)
+		set.add(at.place(), Finding{Kind: at.Kind, Class: at.Class, Count: 1}, false, false)
 	}
 }
 
 type place struct {
-	kind Kind
-	at   string
+	kind  Kind
+	at    string
+	class Class
 }
 
 // place is the same for a finding as a system gives it and as a result has it.
-func (f *Finding) place() place { return place{f.Kind, cmp.Or(f.Source, f.At)} }
+func (f *Finding) place() place { return place{f.Kind, cmp.Or(f.Source, f.At), f.Class} }
 
 // A sighting is a finding that the path's first steps lead to.
 type sighting struct {
@@ -46,6 +47,9 @@ type sighting struct {
 	steps, stalled int
 	once           bool // see Effect.Once
 }
+
+// mayHaveStopped reports whether a thread may have ended at the finding. One that has a class lets it go on.
+func (s sighting) mayHaveStopped() bool { return s.Class == "" }
 
 func (s *search) note(finding *Finding, steps int, once bool) {
 	s.findings.fresh = append(s.findings.fresh, sighting{Finding: *finding, steps: steps, once: once})

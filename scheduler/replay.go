@@ -20,6 +20,12 @@ func Replay(system System, finding Finding, options Options) (Result, error) {
 	r := &runner{system, options.Journal}
 	rec := r.record()
 	found, err := rec.followTrace(trace)
+	if found != nil && found.Class != "" && found.place() != finding.place() && !rec.path.anyEnabled() {
+		// The last step has a finding of its own, and the trace may be that of the state after it.
+		if last := system.Finish(); last != nil && last.place() == finding.place() {
+			found = last
+		}
+	}
 	switch {
 	case err != nil:
 		return Result{}, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 )
 
@@ -193,7 +194,7 @@ func (s *search) conclude(end ending) error {
 	switch end {
 	case complete:
 		s.counts.Executions++
-		if !clean {
+		if !clean && (!s.options.KeepGoing || slices.ContainsFunc(s.findings.fresh, sighting.mayHaveStopped)) {
 			break
 		}
 		if finding := s.system.Finish(); finding != nil {
@@ -201,7 +202,7 @@ func (s *search) conclude(end ending) error {
 				return err
 			}
 			s.note(finding, int(length), false)
-		} else if s.options.Outcomes {
+		} else if clean && s.options.Outcomes {
 			s.outcomes[s.system.Output()] = true
 		}
 	case cut:

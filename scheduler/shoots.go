@@ -13,7 +13,7 @@ func (t *sapling) shoots() (shoots []shoot) {
 		for i, at := range t.trail(tip) {
 			s.Choices = append(s.Choices, t.twigs[at].Choice)
 			if p := t.twigs[at].finding; p != nil {
-				s.Findings[i+1] = landmark{p.kind, p.at}
+				s.Findings[i+1] = p.landmark()
 			}
 		}
 		shoots = append(shoots, s)
@@ -34,7 +34,7 @@ func (t *sapling) graft(shoots []shoot, partial bool) {
 		}
 		var seen []sighting
 		for length, at := range s.Findings {
-			seen = append(seen, sighting{Finding: Finding{Kind: at.Kind, At: at.At}, steps: length})
+			seen = append(seen, sighting{Finding: Finding{Kind: at.Kind, At: at.At, Class: at.Class}, steps: length})
 		}
 		t.grow(steps, end, seen, known)
 		for _, f := range seen {

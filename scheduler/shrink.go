@@ -71,7 +71,9 @@ func (s *shrinker) try(pl plan) (*path, *Finding) {
 			if f.place() == s.place {
 				return p, f
 			}
-			return nil, nil
+			if f.Class == "" {
+				return nil, nil
+			}
 		}
 	}
 	if !p.anyEnabled() {

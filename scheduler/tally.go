@@ -19,9 +19,14 @@ type tally struct {
 
 // A landmark is a place as it travels.
 type landmark struct {
-	Kind Kind
-	At   string
+	Kind  Kind
+	At    string
+	Class Class
 }
+
+func (l landmark) place() place { return place{l.Kind, l.At, l.Class} }
+
+func (p place) landmark() landmark { return landmark{p.kind, p.at, p.class} }
 
 type tallied struct {
 	Place   landmark
@@ -68,7 +73,7 @@ func (s *search) tally() tally {
 	t := tally{Counts: s.counts, Outcomes: s.outcomes, Remarks: s.remarks(), Shoots: s.tree.shoots(), TreeFull: s.tree.partial}
 	set := &s.findings
 	for i, f := range set.list {
-		t.Findings = append(t.Findings, tallied{landmark{f.Kind, f.place().at}, f, set.once[i]})
+		t.Findings = append(t.Findings, tallied{f.place().landmark(), f, set.once[i]})
 		t.Findings[i].Finding.Count = 0 // unless it is in the index, only a sample has come to it
 	}
 	for key, i := range set.index {
@@ -83,7 +88,7 @@ func (s *search) tally() tally {
 func tallyOf(r Result) tally {
 	t := tally{Counts: r.Counts, Remarks: remarks{Assumptions: r.Assumptions}, TreeFull: true, Halted: cmp.Or(r.Stopped, "stopped")}
 	for _, f := range r.Findings {
-		t.Findings = append(t.Findings, tallied{landmark{f.Kind, f.place().at}, f, true})
+		t.Findings = append(t.Findings, tallied{f.place().landmark(), f, true})
 	}
 	return t
 }
@@ -131,7 +136,7 @@ func (t *tally) findingSet() findingSet {
 	for i, f := range t.Findings {
 		f.Finding.Count = max(1, f.Finding.Count)
 		set.list, set.once = append(set.list, f.Finding), append(set.once, f.Once)
-		set.index[place{f.Place.Kind, f.Place.At}] = i
+		set.index[f.Place.place()] = i
 	}
 	return set
 }

@@ -18,6 +18,9 @@ func init() {
 	onCall("reached", func(t *thread) int64 { t.model.Reached(text()); return 0 })
 
 	onStep("fail", func(t *thread) { t.fail(scheduler.Kind(text()[:arg(0)]), text()[arg(0):]) }, nil)
+	onStep("disappoint", func(t *thread) {
+		t.model.Disappoint(scheduler.Class(text()[:arg(0)]), "VS_expect("+text()[arg(0):]+") failed")
+	}, nil)
 	onStep("refuse", func(t *thread) { t.refuse(text()) }, nil)
 	onCall("assume", func(t *thread) int64 { t.model.Kernel().Assume(text()); return 0 })
 	onCall("output", (*thread).output)

@@ -65,7 +65,7 @@ func (t *thread) Callers() (names []string) {
 }
 
 // assertion matches what the library reports of one.
-var assertion = regexp.MustCompile(`^(?:VS_)?assert\((.*)\) failed$`)
+var assertion = regexp.MustCompile(`^(?:(?:VS_)?assert|VS_expect)\((.*)\) failed$`)
 
 // Values tells the variables of the assertion that the thread has just failed.
 func (t *thread) Values(message string) (values []scheduler.Value) {

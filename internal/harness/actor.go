@@ -57,6 +57,15 @@ func (a *actor) fail(format string, args ...any) {
 	a.Fail(scheduler.Assertion, fmt.Sprintf(format, args...))
 }
 
+// disappoint is fail for a failure that may have a class. If it has, the actor goes on after a step.
+func (a *actor) disappoint(class scheduler.Class, format string, args ...any) {
+	if class == "" {
+		a.fail(format, args...)
+	} else {
+		a.Disappoint(class, fmt.Sprintf(format, args...))
+	}
+}
+
 func (a *actor) errno() ipc.Errno {
 	_, errno := a.Result()
 	return errno

@@ -2,13 +2,19 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/vscheck/vscheck/scheduler"
 )
 
-const actions = "connect send send_hex expect expect_hex expect_line expect_end skip_to drain shutdown close sleep signal"
+const (
+	actions      = "connect send send_hex expect expect_hex expect_line expect_end skip_to drain shutdown close sleep signal"
+	expectations = "connect expect expect_hex expect_line expect_end skip_to"
+)
 
 // readScripted reads clients, or servers: those follow their script for each connection, one after another.
 func (h *Harness) readScripted(list value, keys string) {
@@ -22,12 +28,12 @@ func (h *Harness) readScripted(list value, keys string) {
 		begin = append(begin, h.becomeUser(table.at("user"))...)
 		m.daemon = list.name == "server"
 		for copy := range table.at("copies").number(1, maxCopies, 1) {
-			c := client{Harness: h, member: m, copy: copy + 1, connected: m.daemon}
+			c := client{Harness: h, member: m, copy: copy + 1, connected: m.daemon, closing: new(int)}
 			for _, line := range table.required("script").list(`a list of actions, such as [{ connect = 80 }]`) {
 				line.name = "an action"
-				c.add(line.allow(actions+" to"), line.oneOf(actions))
+				c.add(line.allow(actions+" to class"), line.oneOf(actions))
 			}
-			if m.daemon {
+			if *c.closing = len(c.script); m.daemon {
 				listen := table.required("listen")
 				c.script = serve(listen.site(), m.listeningPoint(listen), c.script)
 			} else {
@@ -46,12 +52,17 @@ type client struct {
 	copy      int
 	connected bool
 	datagrams bool
+	harm      scheduler.Class // of a failure of the action in hand
+	closing   *int            // will be where the script is done with the connection in hand
 }
 
 func (c *client) add(line, v value) {
 	site := v.site()
 	if v.name != "signal" {
 		line.forbid("to", "goes with signal")
+	}
+	if c.harm = cmp.Or(line.at("class").class(), c.class); !slices.Contains(strings.Fields(expectations), v.name) {
+		line.forbid("class", "goes with an action that can fail: "+strings.ReplaceAll(expectations, " ", ", "))
 	}
 	if !c.connected && !slices.Contains([]string{"", "connect", "sleep", "signal"}, v.name) {
 		v.complain("%s needs a connection: connect first", v.name)
@@ -88,6 +99,7 @@ func (c *client) add(line, v value) {
 		c.post(site, func(a *actor) { a.ShutDownWriting(a.socket) })
 	case "close":
 		c.connected, c.datagrams = false, false
+		*c.closing, c.closing = len(c.script), new(int)
 		c.post(site, func(a *actor) { a.Close(a.socket) })
 	case "sleep":
 		c.sleep(v)
@@ -140,8 +152,10 @@ func decide(isRight, mayBecomeSo bool) verdict {
 }
 
 // receive reads until judge decides, and then drops as many bytes as that says. All that arrives is the client's output.
-func (s *script) receive(site, expected string, judge func(*actor) (int, verdict)) {
-	*s = append(*s, instruction{site, func(a *actor) bool {
+// After a wrong answer that has a class, the script goes on if judge can tell how many bytes that was.
+func (c *client) receive(site, expected string, judge func(*actor) (int, verdict)) {
+	class, giveUp := c.harm, c.givingUp()
+	c.script = append(c.script, instruction{site, func(a *actor) bool {
 		if a.reading {
 			if a.reading, a.ended = false, a.errno() != 0 || len(a.Data()) == 0; !a.ended {
 				a.unread = append(a.unread, a.Data()...)
@@ -156,15 +170,20 @@ func (s *script) receive(site, expected string, judge func(*actor) (int, verdict
 			a.next, a.reading = a.last, true
 			a.ReadOneWrite(a.socket)
 		case len(a.unread) == 0:
-			a.fail("%s expected %s, and the connection ended", a.Name(), expected)
+			giveUp(a, "%s expected %s, and the connection ended", a.Name(), expected)
 		case verdict == undecided:
-			a.fail("%s expected %s, and the connection ended after %s", a.Name(), expected, quote(a.unread))
+			giveUp(a, "%s expected %s, and the connection ended after %s", a.Name(), expected, quote(a.unread))
+		case taken == 0:
+			giveUp(a, "%s expected %s, and got %s", a.Name(), expected, quote(a.unread))
 		default:
-			a.fail("%s expected %s, and got %s", a.Name(), expected, quote(a.unread))
+			a.disappoint(class, "%s expected %s, and got %s", a.Name(), expected, quote(a.unread))
+			a.unread = a.unread[taken:]
 		}
 		return true
 	}})
 }
+
+var newline = []byte("\n")
 
 func quote(data []byte) string {
 	const shown = 200
@@ -175,17 +194,20 @@ func quote(data []byte) string {
 }
 
 // expect takes the shortest of the messages that fits, so that it does not matter how the bytes arrive.
-func (s *script) expect(site string, messages [][]byte) {
+func (c *client) expect(site string, messages [][]byte) {
 	var quoted []string
 	for _, message := range messages {
 		quoted = append(quoted, quote(message))
 	}
 	slices.SortStableFunc(messages, func(a, b []byte) int { return len(a) - len(b) })
-	s.receive(site, strings.Join(quoted, " or "), func(a *actor) (int, verdict) {
+	c.receive(site, strings.Join(quoted, " or "), func(a *actor) (int, verdict) {
 		for _, message := range messages {
 			if v := decide(bytes.HasPrefix(a.unread, message), bytes.HasPrefix(message, a.unread)); v != wrong {
 				return len(message), v
 			}
+		}
+		if bytes.Count(messages[0], newline) == 1 && bytes.HasSuffix(messages[0], newline) {
+			return bytes.Index(a.unread, newline) + 1, wrong
 		}
 		return 0, wrong
 	})
@@ -195,14 +217,14 @@ func (c *client) expectLine(v value) {
 	v.data = numbered(v.text(), c.copy)
 	pattern := v.pattern()
 	c.receive(v.site(), fmt.Sprintf("a line that matches `%s`", v.data), func(a *actor) (int, verdict) {
-		line, _, whole := bytes.Cut(a.unread, []byte("\n"))
+		line, _, whole := bytes.Cut(a.unread, newline)
 		return len(line) + 1, decide(whole && pattern.Match(bytes.TrimSuffix(line, []byte("\r"))), !whole)
 	})
 }
 
-func (s *script) skipTo(site, text string) {
+func (c *client) skipTo(site, text string) {
 	mark := []byte(text)
-	s.receive(site, quote(mark), func(a *actor) (int, verdict) {
+	c.receive(site, quote(mark), func(a *actor) (int, verdict) {
 		at := bytes.Index(a.unread, mark)
 		return at + len(mark), decide(at >= 0, true)
 	})

@@ -84,13 +84,16 @@ func serve(site string, e endpoint, session script) (s script) {
 	return s
 }
 
-func (s *script) connect(site string, e endpoint) {
-	s.awaitListener(site, e)
-	s.openSocket(site, e.Family, e.form)
-	s.post(site, func(a *actor) { a.ConnectTo(a.socket, e.Address, ipc.Never) })
-	s.local(site, func(a *actor) {
-		if a.errno() != 0 {
-			a.fail("%s cannot connect to %v, where a server has listened: %v", a.Name(), e.Address, a.errno())
+func (c *client) connect(site string, e endpoint) {
+	c.awaitListener(site, e)
+	c.openSocket(site, e.Family, e.form)
+	c.post(site, func(a *actor) { a.ConnectTo(a.socket, e.Address, ipc.Never) })
+	giveUp := c.givingUp()
+	c.script = append(c.script, instruction{site, func(a *actor) bool {
+		if a.errno() == 0 {
+			return false
 		}
-	})
+		giveUp(a, "%s cannot connect to %v, where a server has listened: %v", a.Name(), e.Address, a.errno())
+		return true
+	}})
 }

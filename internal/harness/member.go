@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/vscheck/vscheck/ipc"
+	"github.com/vscheck/vscheck/scheduler"
 )
 
 // A member is a program or a client, as far as the two are started alike.
@@ -15,13 +16,14 @@ type member struct {
 	name, site string
 	host       netip.Addr // zero for the harness's own
 	stage      int
-	daemon     bool     // nobody waits for it
-	status     value    // that it must exit with
-	copies     []script // what each of its processes does
+	daemon     bool            // nobody waits for it
+	status     value           // that it must exit with
+	class      scheduler.Class // of its failures, if the file says
+	copies     []script        // what each of its processes does
 }
 
 const (
-	memberKeys = "name user address copies stage delay"
+	memberKeys = "name user address copies stage delay class"
 	maxCopies  = 1000
 )
 
@@ -30,6 +32,7 @@ var memberName = regexp.MustCompile(`^[\w.+-]+$`)
 // addMember returns a member that has no copies yet, and how each of them must begin.
 func (h *Harness) addMember(table value, defaultName string) (m *member, begin script) {
 	m = &member{name: defaultName, site: table.site(), host: table.at("address").host(), stage: table.at("stage").number(0, maxCopies, 1)}
+	m.class = table.at("class").class()
 	if name := table.at("name"); name.given() {
 		if m.name = name.text(); !memberName.MatchString(m.name) {
 			name.complain("the name %q must consist of letters, digits and . _ + -", m.name)
@@ -118,10 +121,13 @@ func (m *member) await(main *script) {
 	want := m.status.number(0, 255, -1)
 	for i := range m.copies {
 		main.must(m.site, "wait for "+m.name, func(a *actor) { a.Wait(a.pids[m][i], false) })
-		main.local(m.status.site(), func(a *actor) {
-			if got := a.Child().Process().Status(); want >= 0 && got != want {
-				a.fail("%s exited with status %d, and should with %d", a.Child().Name(), got, want)
+		*main = append(*main, instruction{m.status.site(), func(a *actor) bool {
+			got := a.Child().Process().Status()
+			if want < 0 || got == want {
+				return false
 			}
-		})
+			a.disappoint(m.class, "%s exited with status %d, and should with %d", a.Child().Name(), got, want)
+			return true
+		}})
 	}
 }

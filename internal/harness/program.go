@@ -73,6 +73,9 @@ func (h *Harness) readStart(p *program, table value, begin script) {
 	if p.status.number(0, 255, 0); p.daemon {
 		table.forbid("status", "is for a program that the harness waits for: a [[rule]] can judge a daemon's exit")
 	}
+	if !p.status.given() {
+		table.forbid("class", "is the class of a wrong status, and this program has no status")
+	}
 	if inetd.given() {
 		table.forbid("stdin stdout", "cannot go with inetd, which gives the program its connection")
 		table.forbid("copies", "cannot go with inetd, which starts a copy for each connection")

@@ -9,11 +9,13 @@ import (
 
 	"github.com/vscheck/vscheck/internal/cbuild"
 	"github.com/vscheck/vscheck/ipc"
+	"github.com/vscheck/vscheck/scheduler"
 )
 
 // A rule is a monitor that the file spells out.
 type rule struct {
 	name, site string
+	class      scheduler.Class
 	key        func(ipc.Event) string // events count together if they have the same
 
 	never, after, until *eventPattern
@@ -37,8 +39,8 @@ var scopes = map[string]func(ipc.Event) string{
 }
 
 func (h *Harness) readRules(list value) {
-	for _, table := range list.tables("name never after until each then sometimes per") {
-		r := &rule{name: table.required("name").text(), site: table.site()}
+	for _, table := range list.tables("name never after until each then sometimes per class") {
+		r := &rule{name: table.required("name").text(), site: table.site(), class: table.at("class").class()}
 		if slices.ContainsFunc(h.rules, func(o *rule) bool { return o.name == r.name }) {
 			table.at("name").complain("there is a rule called %q already", r.name)
 		}
@@ -52,7 +54,7 @@ func (h *Harness) readRules(list value) {
 			table.forbid("after until", "goes with never")
 		case "sometimes":
 			r.sometimes = h.readPattern(v)
-			table.forbid("after until then per", "cannot go with sometimes")
+			table.forbid("after until then per class", "cannot go with sometimes")
 		}
 		h.rules = append(h.rules, r)
 	}
@@ -143,16 +145,18 @@ func (r *rule) install(a *actor) {
 		on(r.each, func(e ipc.Event) { owed[r.key(e)] = append(owed[r.key(e)], e.String()) })
 		m.AtEnd(func() {
 			if left := slices.Concat(slices.Collect(maps.Values(owed))...); len(left) > 0 {
-				m.Violate(fmt.Sprintf("no %s follows %s", r.then.kind, slices.Min(left)))
+				r.violate(m, fmt.Sprintf("no %s follows %s", r.then.kind, slices.Min(left)))
 			}
 		})
+	case r.after == nil && r.until == nil && r.class != "":
+		on(r.never, func(e ipc.Event) { r.violate(m, e.String()) })
 	case r.after == nil && r.until == nil:
 		on(r.never, nil)
 	default:
 		forbidden := map[string]bool{}
 		on(r.never, func(e ipc.Event) {
 			if is, known := forbidden[r.key(e)]; is || !known && r.after == nil {
-				m.Violate(e.String())
+				r.violate(m, e.String())
 			}
 		})
 		on(r.until, func(e ipc.Event) { forbidden[r.key(e)] = false })

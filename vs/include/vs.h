@@ -11,6 +11,16 @@ int VS_toss(int n);
 #define VS_assert(e) ((e) ? (void)0 : VS_assert_failed(#e))
 void VS_assert_failed(const char *expression) __attribute__((__noreturn__));
 
+/* The harm that a failure does. `vscheck flip` sorts the bits of a file by it. */
+#define VS_VULNERABILITY "vulnerability"         /* something is allowed that should not be */
+#define VS_DENIAL_OF_SERVICE "denial_of_service" /* something is refused that should not be */
+#define VS_FAILED_LOAD "failed_load"             /* the program has rejected its file */
+
+/* Reports a finding of this class if e is false, and yields whether e is true. Unlike VS_assert
+ * it lets the thread go on, so that a lesser failure cannot hide a graver one. */
+#define VS_expect(harm, e) VS_expected(harm, !!(e), #e)
+int VS_expected(const char *harm, int ok, const char *expression);
+
 /* Adds a line to the trace. It is a step, and no part of the standard output. */
 void VS_print(const char *format, ...) __attribute__((__format__(__printf__, 1, 2)));
 

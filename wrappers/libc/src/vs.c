@@ -8,6 +8,14 @@ int VS_toss(int n) { return REQUEST(toss, n); }
 
 void VS_assert_failed(const char *expression) { report("assertion", "VS_assert(%s) failed", expression); }
 
+int VS_expected(const char *harm, int ok, const char *expression) {
+  if (ok) return 1;
+  attach(harm, strlen(harm));
+  vs_channel.length += snprintf((char *)vs_channel.data + vs_channel.length, 8192, "%.8000s", expression);
+  REQUEST(disappoint, strlen(harm));
+  return 0;
+}
+
 void VS_print(const char *format, ...) {
   va_list args;
   va_start(args, format);
