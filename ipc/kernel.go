@@ -41,6 +41,8 @@ type Config struct {
 	Params map[string]string
 	// Files are in the model from the start, by path. They are never written.
 	Files map[string][]byte
+	// Intact has what a file of Files held before a bit of it was flipped, by path.
+	Intact map[string][]byte
 	// AnyTimers lets a wait time out at any point, and not only when nothing else can run.
 	AnyTimers bool
 	// Horizon, unless it is 0, is the time after which idle time no longer passes for daemons.

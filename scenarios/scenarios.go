@@ -22,6 +22,8 @@ type Scenario struct {
 	ipc.Inspection
 
 	Harness func() `json:"-"`
+	// Files, by path, are what the harness writes unless they are there already. Their bits can be flipped.
+	Files map[string][]byte `json:"-"`
 
 	prepare func(param func(name, fallback string) string) error
 }

@@ -33,3 +33,7 @@ func (m *Monitor) Expect(class Class, ok bool, format string, args ...any) bool 
 	}
 	return ok
 }
+
+// Intact returns what a file held before `vscheck flip` damaged it, and nil unless
+// it did. A harness takes its expectations from there, and must not change the bytes.
+func Intact(path string) []byte { return current().Kernel().Config().Intact[path] }
