@@ -161,6 +161,7 @@ func (c *call) resize(n *inode, size int) Errno {
 	if c.commits() {
 		n.data = append(n.data[:min(size, len(n.data))], make([]byte, max(0, size-len(n.data)))...)
 		n.clearLastPage()
+		c.noteResized(n, size)
 	}
 	return 0
 }
@@ -186,6 +187,7 @@ func (f *openFile) readAt(c *call, size, offset int) ([]byte, Errno) {
 		return f.readDevice(c, size), 0
 	}
 	c.readData(f.node)
+	c.noteRead(f.node, offset, size)
 	rest := f.node.data[min(offset, len(f.node.data)):]
 	return rest[:min(size, len(rest))], 0
 }
@@ -217,6 +219,7 @@ func (f *openFile) writeAt(c *call, data []byte, offset int) (int, Errno) {
 	errno := c.resize(n, max(len(n.data), min(offset, MaxFile)+len(data)))
 	if errno == 0 && c.commits() {
 		copy(n.data[offset:], data)
+		c.noteWritten(n, offset, len(data))
 	}
 	return offset + len(data), errno
 }

@@ -167,6 +167,7 @@ func (k *Kernel) plant(name string, mode uint32, data []byte) (*inode, error) {
 		case !more:
 			n = k.newInode(ownership{mode: mode}, hashText(name))
 			n.data, n.borrowed = data, true
+			k.flipped.notePlanted(n)
 			dir.attach(part, n)
 			return n, nil
 		case n == nil:

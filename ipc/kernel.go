@@ -106,6 +106,7 @@ type Kernel struct {
 	assumptions []string
 	notes       []string
 	goals       goals
+	flipped     *watchedFile // see ExploreFlips
 	goroutines  goroutines
 	onFailure   func(*Thread) // set by Debug
 }

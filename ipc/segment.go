@@ -111,6 +111,7 @@ func (c *call) share(n *inode, pages Pages) *segment {
 	if c.use(n.contents(), !n.mappable); !c.commits() {
 		return nil
 	}
+	c.noteRead(n, 0, len(n.data))
 	if n.segment == nil {
 		n.sharing = sharing{true, c.newSegment(n.id, n.path)}
 		n.segment.file = n

@@ -58,6 +58,9 @@ func (s *search) note(finding *Finding, steps int, once bool) {
 // publish ends the current execution's part in the findings. Each new one is
 // run again to describe its steps, which also confirms it.
 func (s *search) publish(counted bool) error {
+	if s.triage != nil {
+		return s.triage.weigh(s)
+	}
 	set := &s.findings
 	fresh := set.fresh
 	set.fresh = fresh[:0]

@@ -42,6 +42,7 @@ type search struct {
 	tree     sapling
 	scout    *scout                 // may be nil
 	probe    *probe                 // if that is all the search is
+	triage   *triage                // if it is for the worst finding
 	stopped  atomic.Pointer[string] // why the search must end early
 	finished bool                   // it came to its end all the same
 
@@ -141,7 +142,7 @@ func (s *search) execute(m move, end ending) error {
 		}
 		if effect.Failure != nil {
 			s.note(effect.Failure, len(s.path.steps), effect.Once)
-			if halt = effect.Halt || !s.options.KeepGoing; halt {
+			if halt = effect.Halt || !s.options.KeepGoing || s.triage.endsAt(effect.Failure); halt {
 				end = complete
 				break
 			}

@@ -48,6 +48,7 @@ type outcome struct {
 	absent  bool
 	counts  scheduler.Counts
 	choices []scheduler.Choice
+	flips   int // that had begun
 	death   string
 	site    string
 }
@@ -134,7 +135,7 @@ func (p *process) do(ctx context.Context, j job.Job, hurry <-chan struct{}, prog
 		case r, alive := <-p.reports:
 			if !alive {
 				o.absent, o.death, o.site = p.absent, p.death, p.site
-				o.counts, o.choices = p.journal.Counts(), p.journal.LastExecution()
+				o.counts, o.choices, o.flips = p.journal.Counts(), p.journal.LastExecution(), p.journal.Flips()
 				return o
 			}
 			if o.Report = r; r.Finding != nil {

@@ -8,7 +8,7 @@ import (
 	"github.com/vscheck/vscheck/scheduler"
 )
 
-// A Job is a search of a target, unless one of its last three fields is set.
+// A Job is a search of a target, unless one of its last four fields is set.
 type Job struct {
 	Target  Target
 	Options scheduler.Options // without Interrupt and Journal, which are the worker's
@@ -20,6 +20,7 @@ type Job struct {
 	Replay *scheduler.Finding // the finding to replay
 	Visit  *scheduler.Trace   // the steps that lead to the result's State
 	Wreck  []scheduler.Choice // the steps at whose end an earlier worker died
+	Flips  *Flips             // the bits to search with, one at a time
 }
 
 // An Order is what a worker receives: a job, or the wish that its current one stop.
@@ -34,6 +35,7 @@ type Report struct {
 	Verdict *scheduler.Result // whose traces are not yet shrunk
 	Done    bool
 	Result  scheduler.Result
+	Flipped *Flipped
 	Error   string
 }
 

@@ -10,6 +10,7 @@ import (
 // after the worker's death. Only the pages that are written take up room.
 type Journal struct {
 	counts  scheduler.Counts
+	flips   int64 // how many of the job's have begun
 	length  int64
 	choices [1 << 23]scheduler.Choice // more than an execution may have
 }
@@ -23,7 +24,10 @@ func (j *Journal) Retaking(choices []scheduler.Choice) { j.length = int64(copy(j
 func (j *Journal) Counted(counts scheduler.Counts) { j.counts = counts }
 
 // Clear forgets a worker's last job, before its next.
-func (j *Journal) Clear() { j.counts, j.length = scheduler.Counts{}, 0 }
+func (j *Journal) Clear() { j.counts, j.flips, j.length = scheduler.Counts{}, 0, 0 }
+
+// Flips returns how many of the job's flips have begun.
+func (j *Journal) Flips() int { return int(j.flips) }
 
 // LastExecution returns the steps so far, or nil if the worker has overwritten their number.
 func (j *Journal) LastExecution() []scheduler.Choice {

@@ -66,7 +66,9 @@ func Serve(open func(*Job) (ipc.Program, ipc.Config, error)) error {
 		if program == nil {
 			program, config, err = open(job)
 		}
-		if err == nil {
+		if err == nil && job.Flips != nil {
+			end.Flipped, err = job.flip(program, config, shared)
+		} else if err == nil {
 			end.Result, err = job.run(program, config)
 		}
 		if err != nil {

@@ -35,14 +35,11 @@ func Run(ctx context.Context, job Job, progress func(scheduler.Counts)) (schedul
 }
 
 func runOnce(ctx context.Context, job Job, cores crew.Cores, progress func(scheduler.Counts)) (scheduler.Result, error) {
-	c := &crew.Crew{Size: job.Workers, Cores: cores, Command: func() (*exec.Cmd, error) { return command(ctx, job.Target) }, Progress: progress}
-	if job.Target.IsTest() {
-		// The time limit is not for the build.
-		if _, err := binaryOf(ctx, job.Target); err != nil {
-			return scheduler.Result{}, err
-		}
-		c.Absent = testIsGone(job.Target)
+	c, err := Crew(ctx, job.Target, job.Workers)
+	if err != nil {
+		return scheduler.Result{}, err
 	}
+	c.Cores, c.Progress = cores, progress
 	if job.Checkpoint != "" {
 		if what := job.Options.Solitary(); what != "" {
 			return scheduler.Result{}, fmt.Errorf("a search with %s cannot have a checkpoint", what)
