@@ -82,6 +82,9 @@ func (s *socket) bindIP(c *call, address Address, drawn uint32, fd FD) Errno {
 	if s.tcp && !fd.managed() && !s.has(optionReuseAddress) && slices.ContainsFunc(c.net().ports[netip.AddrPortFrom(s.host, port)], served) {
 		c.Assume(assumeNoTimeWait)
 	}
+	if port < 1024 && c.commits() {
+		c.recordOrigin(s.description)
+	}
 	if s.occupy(c, address.IP); s.inbox != nil {
 		s.openDoor(c, address)
 	}

@@ -59,7 +59,7 @@ const Unchanged = -1
 
 // SetID posts setuid, or with group setgid.
 func (t *Thread) SetID(group bool, id int) {
-	t.setIDs(group, "setuid", "setgid", func(c *call, old IDs) (IDs, Errno) {
+	t.setIDs(group, "setuid", "setgid", IDs{id, id, id}, func(c *call, old IDs) (IDs, Errno) {
 		c.show("%d", id)
 		switch {
 		case id < 0:
@@ -75,7 +75,7 @@ func (t *Thread) SetID(group bool, id int) {
 
 // SetIDs posts setresuid, or with group setresgid.
 func (t *Thread) SetIDs(group bool, wanted IDs) {
-	t.setIDs(group, "setresuid", "setresgid", func(c *call, old IDs) (ids IDs, errno Errno) {
+	t.setIDs(group, "setresuid", "setresgid", wanted, func(c *call, old IDs) (ids IDs, errno Errno) {
 		c.show("%d, %d, %d", wanted.Real, wanted.Effective, wanted.Saved)
 		choose := func(id, before int) int {
 			if id == Unchanged {
@@ -93,7 +93,7 @@ func (t *Thread) SetIDs(group bool, wanted IDs) {
 
 // SetRealAndEffective posts setreuid, or with group setregid.
 func (t *Thread) SetRealAndEffective(group bool, real, effective int) {
-	t.setIDs(group, "setreuid", "setregid", func(c *call, old IDs) (IDs, Errno) {
+	t.setIDs(group, "setreuid", "setregid", IDs{real, effective, Unchanged}, func(c *call, old IDs) (IDs, Errno) {
 		c.show("%d, %d", real, effective)
 		allowed := []int{Unchanged, old.Real, old.Effective, old.Saved}
 		if !c.process.privileged() && !(slices.Contains(allowed[:3], real) && slices.Contains(allowed, effective)) {
@@ -113,13 +113,16 @@ func (t *Thread) SetRealAndEffective(group bool, real, effective int) {
 	})
 }
 
-func (t *Thread) setIDs(group bool, userVerb, groupVerb string, change func(c *call, old IDs) (IDs, Errno)) {
+func (t *Thread) setIDs(group bool, userVerb, groupVerb string, wanted IDs, change func(c *call, old IDs) (IDs, Errno)) {
 	verb, ids := userVerb, &t.process.users
 	if group {
 		verb, ids = groupVerb, &t.process.groups
 	}
 	t.syscall(verb, 0, func(c *call) (int64, Errno) {
 		changed, errno := change(c, *ids)
+		if c.tracksResidue() {
+			c.recordIDs(group, wanted, changed, errno)
+		}
 		if c.use(c.process.alive(), errno == 0); errno == 0 && c.commits() {
 			*ids = changed
 		}
@@ -131,8 +134,15 @@ func (t *Thread) setIDs(group bool, userVerb, groupVerb string, change func(c *c
 func (t *Thread) SetGroups(groups []int) {
 	groups = slices.Sorted(slices.Values(groups))
 	t.syscall("setgroups", len(groups), func(c *call) (int64, Errno) {
+		var errno Errno
 		if !c.process.privileged() {
-			return 0, EPERM
+			errno = EPERM
+		}
+		if c.tracksResidue() {
+			c.recordGroups(groups, errno)
+		}
+		if errno != 0 {
+			return 0, errno
 		}
 		c.show("%v", groups)
 		if c.write(c.process.alive()); c.commits() {

@@ -1,6 +1,7 @@
 package ipc
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ const named = 5
 // and otherwise what the monitors have to say at the end.
 func (k *Kernel) Finish() *scheduler.Finding {
 	if k.exposeKnots(); !slices.ContainsFunc(k.threads.inUse(), (*Thread).owesProgress) {
-		return k.finishMonitors()
+		return cmp.Or(k.finishMonitors(), k.finishResidues())
 	}
 	switch {
 	case k.test.over:

@@ -20,6 +20,7 @@ type description struct {
 	made    int       // references
 	open    int       // those that are still held
 	lasting bool      // it is expected to stay with its first holders, not to be handed to a child
+	origin  *origin   // for the detector residual
 
 	nonblocking      bool
 	orphaned, nudged bool         // see lateclose.go

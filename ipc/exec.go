@@ -56,9 +56,8 @@ func (t *Thread) Exec(path string, args, env []string) {
 		if c.read(n.contents()); n.program == nil {
 			return 0, c.reject("exec of %s, which holds no program that the harness has installed", path)
 		}
-		if c.replace(file.path(), n.program, args, env); c.commits() {
+		if c.replace(file.path(), n.program, n.ownership, args, env); c.commits() {
 			p.installed = true
-			p.assume(n.ownership)
 		}
 		return 0, 0
 	})
@@ -69,22 +68,23 @@ func (t *Thread) ExecProgram(name string, program Program, args, env []string) {
 	args, env = slices.Clone(args), slices.Clone(env)
 	t.syscallOn("exec", name, func(c *call) (int64, Errno) {
 		c.about(name)
-		if c.replace(name, program, args, env); c.commits() {
-			c.process.assume(ownership{})
-		}
+		c.replace(name, program, ownership{}, args, env)
 		return 0, 0
 	})
 }
 
-func (c *call) replace(path string, program Program, args, env []string) {
+func (c *call) replace(path string, program Program, file ownership, args, env []string) {
 	t, p := c.thread, c.process
 	c.write(p.alive())
 	c.show("%q", args)
 	c.announce(Event{Kind: ExecEvent, Object: path, Args: args})
+	if c.tracksResidue() {
+		c.judgeExec(path, p.running(file))
+	}
 	c.resetActions()
 	if p.table.closeAll(c, func(s *slot) bool { return s.closeOnExec }); c.commits() {
 		p.program, p.args, p.env, p.hasExeced = path, args, env, true
-		p.mappings = nil
+		p.mappings, p.credentials = nil, p.running(file)
 		p.main.stopAll(t)
 		c.retired = append(c.retired, t.body)
 		t.body = program(t)
@@ -97,13 +97,14 @@ func (p *Process) Arguments() []string { return p.args }
 // Program returns the path of the last exec, and whether that is a file of the model.
 func (p *Process) Program() (path string, installed bool) { return p.program, p.installed }
 
-// assume gives the process the credentials with which it runs a file.
-func (p *Process) assume(file ownership) {
+// running returns the credentials with which a process that has these runs a file.
+func (c credentials) running(file ownership) credentials {
 	if file.privileges()&setUser != 0 {
-		p.users.Effective = file.user
+		c.users.Effective = file.user
 	}
 	if file.privileges()&setGroup != 0 {
-		p.groups.Effective = file.group
+		c.groups.Effective = file.group
 	}
-	p.users.Saved, p.groups.Saved = p.users.Effective, p.groups.Effective
+	c.users.Saved, c.groups.Saved = c.users.Effective, c.groups.Effective
+	return c
 }

@@ -72,6 +72,7 @@ func (c *call) openFIFO(p place, number int32, flags int) (int64, Errno) {
 	if writesWith(flags) {
 		f.sides[outward] = append(f.sides[outward], e)
 	}
+	c.recordOrigin(e.description)
 	fd := c.install(number, e.description, Mode{flags&OpenCloseOnExec != 0, !waits})
 	if e.missed = -1; alone[other] && flags&openAccess != OpenReadWrite {
 		if e.missed = len(f.sides[other]); waits {

@@ -92,6 +92,7 @@ func (t *Thread) OpenAt(path Path, flags int, mode uint32) {
 		f := &openFile{node: p.node, path: p.path(), flags: flags &^ OpenNoTerminal}
 		f.description = c.newDescription(f)
 		f.description.self = f
+		c.recordOrigin(f.description)
 		return c.install(number, f.description, Mode{flags&OpenCloseOnExec != 0, flags&StatusNonblocking != 0}).result(), 0
 	})
 }

@@ -98,7 +98,9 @@ func (t *Thread) AcceptWith(fd FD, mode Mode) {
 			return 0, errno
 		}
 		next := b.arrived[b.accepted]
-		c.write(b.head())
+		if c.write(b.head()); c.process.residue != nil {
+			c.judgeInput(s)
+		}
 		if c.write(next.description.accepted); c.mode == describing && next.Other().String() != "" {
 			c.show("from %v", next.Other())
 		}

@@ -139,7 +139,9 @@ func (m *Monitor) violate(kind scheduler.Kind, message, site string) {
 func (m *monitoring) convict(t *Thread) {
 	if f := m.violation; f != nil {
 		m.violation = nil
-		t.failAt(f.Kind, f.Message, f.At)
+		if t.failAt(f.Kind, f.Message, f.At); t.kernel.effect.Failure != nil {
+			t.kernel.effect.Failure.CWE, t.kernel.effect.Failure.Marks = f.CWE, f.Marks
+		}
 	}
 }
 

@@ -75,6 +75,9 @@ func (c *call) locateAt(at Path, follow following) (place, Errno) {
 		}
 		c.about(dir.pathOf(path))
 	}
+	if c.process.residue != nil && path[0] != '/' {
+		c.judgeStart(at, dir)
+	}
 	for {
 		if path[0] == '/' {
 			if dir, path = c.root(), strings.TrimLeft(path, "/"); path == "" {
@@ -203,6 +206,7 @@ func (t *Thread) Chroot(path string) {
 		c.announce(Event{Kind: ChrootEvent, Object: dir.path})
 		if c.write(c.process.alive()); c.commits() {
 			c.process.root = dir
+			c.recordChroot()
 		}
 		return 0, 0
 	})

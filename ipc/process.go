@@ -43,6 +43,7 @@ type inheritance struct {
 	program      string
 	installed    bool // whether the program has a file
 	args, env    []string
+	residue      *residue // nil until the detector has something to go by
 	mappings     mappings // a change may write only the view of its segment
 }
 
@@ -160,6 +161,9 @@ func exit(c *call) (int64, Errno) {
 	status := int(c.thread.call.Argument)
 	if c.mode == describing {
 		c.step.Value = strconv.Itoa(status)
+	}
+	if status == 0 && c.process.residue != nil {
+		c.judgeExit()
 	}
 	c.terminate(status, 0)
 	return 0, 0

@@ -93,6 +93,7 @@ func (t *Thread) OpenQueue(name string, flags int, mode uint32, limits *QueueLim
 			q = c.newPriorityQueue(name, mode, *limits, id)
 		}
 		d := c.newDescription(&openQueue{q, flags})
+		c.recordOrigin(d)
 		return c.install(number, d, Mode{CloseOnExec: true, Nonblocking: flags&StatusNonblocking != 0}).result(), 0
 	})
 }

@@ -11,6 +11,7 @@ import (
 
 // A Body is the code that a thread runs. If it also has a method
 // Name() string, that names a thread which was created without a name;
+// IsHarness() says that the detectors are not to judge its calls;
 // Callers() []string lists the user's functions on its stack, innermost first; and
 // Values(message string) []scheduler.Value tells the variables of the assertion that it has just failed.
 type Body interface {

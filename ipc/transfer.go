@@ -79,7 +79,9 @@ func (c *call) gave(ch channel, data []byte, errno Errno) (int64, Errno) {
 	case len(data) == 0:
 		c.show("end of file")
 	default:
-		c.moved(ReadEvent, ch, data)
+		if c.moved(ReadEvent, ch, data); c.process.residue != nil {
+			c.judgeInput(ch)
+		}
 	}
 	return int64(len(data)), errno
 }

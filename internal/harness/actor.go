@@ -47,6 +47,9 @@ func (b *body) Site() string { return b.actor.script[b.actor.last].site }
 
 func (*body) Release() {}
 
+// IsHarness tells the detectors that what the thread sets up is meant.
+func (*body) IsHarness() {}
+
 // launch posts the start of a child that follows a script.
 func (a *actor) launch(name string, s script) {
 	a.Fork(name, &body{actor{script: s, pids: a.pids, socket: a.socket}})

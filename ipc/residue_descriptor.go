@@ -1,0 +1,206 @@
+package ipc
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/vscheck/vscheck/scheduler"
+)
+
+// Descriptors that survive exec, and that the new program could not have opened.
+
+const cweDescriptorLeak = 403
+
+// An origin is the step that opened a file or a queue, or bound a socket to a reserved port, with the rights that it had.
+type origin struct {
+	deed
+	credentials
+	root *inode
+}
+
+func (o *origin) mark() scheduler.Mark { return o.as("open") }
+
+// recordOrigin is for a call that commits.
+func (c *call) recordOrigin(d *description) {
+	if c.tracksResidue() {
+		d.origin = &origin{c.deed(), c.process.credentials, c.process.root}
+	}
+}
+
+func (p *Process) descendsFrom(ancestor *Process) bool {
+	for ; p != nil && p != ancestor; p = p.parent {
+	}
+	return p != nil
+}
+
+// inheritedDescriptor looks for a descriptor that gives a program with these credentials more than they do.
+func (c *call) inheritedDescriptor(next *credentials) *remnant {
+	p := c.process
+	if p.table == nil || next.users.Effective == 0 || next.users.Real == 0 {
+		return nil
+	}
+	for number, s := range p.table.slots {
+		if s.reference == nil || s.closeOnExec {
+			continue
+		}
+		d := s.description
+		if _, isSocket := d.channel.(*socket); isSocket {
+			c.read(d.state()) // another holder may bind it
+		}
+		if d.origin == nil || !p.descendsFrom(d.origin.thread.process) {
+			continue
+		}
+		obstacle := c.obstacleToAll(d, next)
+		if obstacle == "" {
+			continue
+		}
+		m := &remnant{cwe: cweDescriptorLeak, marks: []scheduler.Mark{d.origin.mark()}}
+		if r := p.residue; r != nil {
+			if r.jailed.done() && p.root != d.origin.root {
+				m.marks = append(m.marks, r.jailed.as("chroot"))
+			}
+			if r.lowered.done() {
+				m.marks = append(m.marks, r.lowered.as("drop"))
+			}
+		}
+		m.message = fmt.Sprintf(" as user %d with descriptor %d still %s: close it first, or make it close-on-exec", next.users.Effective, number, obstacle)
+		return m
+	}
+	return nil
+}
+
+// obstacleToAll says what a description is, and why none of the IDs that a
+// process can switch between could open it. It returns "" if one could.
+func (c *call) obstacleToAll(d *description, held *credentials) (first string) {
+	for _, user := range slices.Compact([]int{held.users.Effective, held.users.Real}) {
+		for _, group := range slices.Compact([]int{held.groups.Effective, held.groups.Real}) {
+			who := credentials{IDs{Effective: user}, IDs{Effective: group}, held.supplementary}
+			if d.origin.actsAs(&who) && d.origin.root == c.process.root {
+				return "" // whatever has become of the file, no right has been given up
+			}
+			obstacle := c.obstacle(d, &who)
+			if obstacle == "" {
+				return ""
+			}
+			first = cmp.Or(first, obstacle)
+		}
+	}
+	return first
+}
+
+func (c *credentials) actsAs(other *credentials) bool {
+	return c.users.Effective == other.users.Effective && c.groups.Effective == other.groups.Effective && slices.Equal(c.supplementary, other.supplementary)
+}
+
+func (c *call) obstacle(d *description, who *credentials) string {
+	var flags int
+	var reason string
+	switch ch := d.channel.(type) {
+	case *socket:
+		if ch.in != nil { // a connection
+			return ""
+		}
+		return fmt.Sprintf("bound to port %d, which only root can bind", ch.Local.Port())
+	case *openFile:
+		flags, reason = ch.flags, c.fileObstacle(ch.node, ch.flags, who)
+	case *fifoEnd:
+		flags, reason = ch.flags, c.fileObstacle(ch.node, ch.flags, who)
+	case *openQueue:
+		flags, reason = ch.flags, who.modeObstacle(ch.ownership, ch.flags)
+	}
+	if reason == "" {
+		return ""
+	}
+	access := [...]string{"reading", "writing", "reading and writing"}[min(flags&openAccess, OpenReadWrite)]
+	return fmt.Sprintf("open for %s on %s, %s", access, d.channel.label(c.Kernel), reason)
+}
+
+func (c *credentials) modeObstacle(o ownership, flags int) string {
+	if c.permits(o, [...]uint32{mayRead, mayWrite, mayRead | mayWrite}[min(flags&openAccess, OpenReadWrite)]) {
+		return ""
+	}
+	return fmt.Sprintf("which has owner %d, group %d and mode %04o", o.user, o.group, o.mode&^TypeMask)
+}
+
+// fileObstacle judges a file with no name by its mode alone. So it does a
+// device, since the model's hold nothing that a jail could be meant to hide.
+func (c *call) fileObstacle(n *inode, flags int, who *credentials) string {
+	c.read(n.attributes())
+	if reason := who.modeObstacle(n.ownership, flags); reason != "" || n.links == 0 || n.is(TypeDevice) {
+		return reason
+	}
+	c.read(treeResource)
+	if n.is(TypeDirectory) {
+		if n == c.root() {
+			return ""
+		}
+		return c.pathObstacle(n.parent, who)
+	}
+	reason := "which it cannot reach by any name"
+	if dir := c.folderOfLatestName(n); dir != nil {
+		if reason = c.pathObstacle(dir, who); n.links == 1 {
+			return reason
+		}
+	}
+	if c.finds(n, c.root(), who) || c.finds(n, c.folder(), who) {
+		return ""
+	}
+	return reason
+}
+
+// pathObstacle says why a directory cannot be searched, from the root or from the working directory.
+func (c *call) pathObstacle(dir *inode, who *credentials) string {
+	if !dir.within(c.root()) {
+		return "which is outside its root, " + c.root().path
+	}
+	for ; ; dir = dir.parent {
+		if c.read(dir.attributes()); !who.permits(dir.ownership, mayExecute) {
+			return fmt.Sprintf("which is below %s, a directory that it may not search", dir.path)
+		}
+		if dir == c.root() || c.folderLeadsTo(dir, who) {
+			return ""
+		}
+	}
+}
+
+// folderLeadsTo reports whether a directory is the working one, or can be reached from there by "..".
+func (c *call) folderLeadsTo(dir *inode, who *credentials) bool {
+	for at := c.folder(); at != dir; at = at.parent {
+		if c.read(at.attributes()); at == c.root() || at == at.parent || !who.permits(at.ownership, mayExecute) {
+			return false
+		}
+	}
+	return true
+}
+
+// folderOfLatestName returns nil if the file has lost that name.
+func (c *call) folderOfLatestName(n *inode) (dir *inode) {
+	at := c.fs().root
+	for name := range strings.SplitSeq(n.path[1:], "/") {
+		c.read(at.entry(name))
+		if dir, at = at, at.entries[name]; at == nil {
+			return nil
+		}
+	}
+	if at != n {
+		return nil
+	}
+	return dir
+}
+
+// finds reports whether a file has a name that can be reached below a directory.
+func (c *call) finds(n, dir *inode, who *credentials) bool {
+	if c.read(dir.attributes()); !who.permits(dir.ownership, mayExecute) {
+		return false
+	}
+	if c.write(dir.listing()); dir == c.files.unfilled {
+		c.plantDevices()
+	}
+	return slices.ContainsFunc(slices.Sorted(maps.Keys(dir.entries)), func(name string) bool {
+		child := dir.entries[name]
+		return child == n || child.is(TypeDirectory) && c.finds(n, child, who)
+	})
+}
