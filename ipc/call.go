@@ -33,6 +33,9 @@ type call struct {
 	hasSecond, isSecond bool
 
 	onSignal interruption // set before blocking; with a deadline, restarts means fails
+
+	fault fault  // that strikes in this run
+	risks uint32 // a bit for each fault that the run has come to
 }
 
 // An interruption is what becomes of a blocked call when a signal's handler has run.

@@ -116,24 +116,25 @@ func (t *Thread) watch(o *scheduler.Offer) {
 	}
 }
 
-func (t *Thread) offerWithSignals(o offer) {
+// offerWithSignals reports whether the pending operation is among the alternatives.
+func (t *Thread) offerWithSignals(o offer) bool {
 	if t.doom() != 0 {
 		systemCall(die).offer(t, o)
-		return
+		return false
 	}
 	if t.alarmCanRing() && t.process.alarm.due <= t.kernel.clock.now {
 		t.offerStep(o, ringAlarm)
-		return
+		return false
 	}
 	// A thread that has not begun, or has ended, has no stack for a handler.
 	able := t.pending != local{} && t.pending != outliveOp{}
 	if able && (t.owes() || t.pending == pointOp{} && t.deliverable(t.mask) != 0) {
 		t.offerStep(o, handleFirst)
-		return
+		return false
 	}
 	if t.cancelIsDue() {
 		t.offerStep(o, actOnCancel)
-		return
+		return false
 	}
 	t.pending.offer(t, o)
 	first := able && t.deliverable(t.mask) != 0
@@ -153,6 +154,7 @@ func (t *Thread) offerWithSignals(o offer) {
 	if t.alarmCanRing() {
 		t.offerStep(o, ringAlarm)
 	}
+	return true
 }
 
 func (t *Thread) offerStep(o offer, alternative int) {

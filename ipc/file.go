@@ -190,7 +190,7 @@ func (f *openFile) readAt(c *call, size, offset int) ([]byte, Errno) {
 	c.readData(f.node)
 	c.noteRead(f.node, offset, size)
 	rest := f.node.data[min(offset, len(f.node.data)):]
-	return rest[:min(size, len(rest))], 0
+	return rest[:c.shorten(faultShortRead, min(size, len(rest)))], 0
 }
 
 func (f *openFile) write(c *call, data []byte) (int, Errno) {

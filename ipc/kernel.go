@@ -79,6 +79,8 @@ type Kernel struct {
 	digest    uint32 // of what the execution has created
 	output    int    // bytes printed
 
+	faultsLeft int
+
 	threads    pool[Thread]
 	processes  pool[Process]
 	mutexes    pool[Mutex]
@@ -117,8 +119,12 @@ var executions atomic.Uint64
 // New returns a kernel that runs the program in every execution. Close it after use.
 func New(program Program, config Config) *Kernel {
 	config.Divergence = cmp.Or(config.Divergence, DefaultDivergence)
-	return &Kernel{program: program, config: config, pids: map[int]*Process{},
+	k := &Kernel{program: program, config: config, pids: map[int]*Process{},
 		detectors: config.detectors(), faults: bitsOf[faultSet](config.Faults, faultNames)}
+	if k.faults != 0 {
+		k.assumeFaults()
+	}
+	return k
 }
 
 // Config returns the kernel's configuration, with the defaults filled in.
@@ -165,7 +171,7 @@ func (k *Kernel) Reset() {
 	k.tables, k.test = k.tables[:0], goTest{}
 	clear(k.pids)
 	k.objects, k.digest, k.output = k.objects[:0], 0, 0
-	k.execution = executions.Add(1)
+	k.execution, k.faultsLeft = executions.Add(1), k.config.faultLimit()
 
 	main := k.newThread(nil, "main")
 	k.newProcess(nil, main)
@@ -174,12 +180,16 @@ func (k *Kernel) Reset() {
 
 // Offer lists what the thread's pending operation can do.
 func (k *Kernel) Offer(thread int, o *scheduler.Offer) {
-	switch t := k.threads.all[thread]; {
+	t, calls := k.threads.all[thread], true
+	switch {
 	case t.pending == nil:
 	case t.mindsSignals():
-		t.offerWithSignals(offer{o, t.process.alive(), t})
+		calls = t.offerWithSignals(offer{o, t.process.alive(), t})
 	default:
 		t.pending.offer(t, offer{o, t.process.alive(), nil})
+	}
+	if k.faults != 0 {
+		t.offerFaults(o, calls)
 	}
 }
 
@@ -193,6 +203,8 @@ func (k *Kernel) Take(c scheduler.Choice) *scheduler.Effect {
 	switch {
 	case c.Alternative == scheduler.Tick:
 		t.tick()
+	case c.Alternative >= scheduler.Optional:
+		t.takeFault(faultTakenBy(c.Alternative))
 	case t.mindsSignals():
 		t.takeWithSignals(int(c.Alternative))
 	default:
@@ -227,6 +239,8 @@ func (k *Kernel) Describe(c scheduler.Choice) scheduler.Step {
 	step.Callers = t.callers()
 	if c.Alternative == scheduler.Tick {
 		t.describeTick(&step)
+	} else if c.Alternative >= scheduler.Optional {
+		t.describeFault(faultTakenBy(c.Alternative), &step)
 	} else if instead := t.signalStep(int(c.Alternative)); instead != nil {
 		instead.describe(t, 0, &step)
 	} else if op, ok := t.pending.(describer); ok {

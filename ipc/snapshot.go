@@ -97,7 +97,7 @@ func (k *Kernel) keep(s *Snapshot) bool {
 		k.sysv.reset()
 		k.files = nil
 	})
-	for _, used := range [...]*int{&k.threads.used, &k.processes.used, &k.mutexes.used, &k.conds.used, &k.semaphores.used, &k.queues.used, &k.output} {
+	for _, used := range [...]*int{&k.threads.used, &k.processes.used, &k.mutexes.used, &k.conds.used, &k.semaphores.used, &k.queues.used, &k.output, &k.faultsLeft} {
 		Keep(s, used)
 	}
 	Keep(s, &k.objects)

@@ -140,6 +140,9 @@ func (s *stream) take(c *call, size int, peek bool) (got delivery, errno Errno) 
 	if n < size {
 		c.read(s.resource(streamWritten, len(s.writes)))
 	}
+	if !s.records {
+		n = c.shorten(faultShortRead, n)
+	}
 	got.data = s.data[:n:n]
 	if len(s.parcels) > 0 && s.parcels[0].from < taken+n {
 		got.rights = s.parcels[0].rights

@@ -10,7 +10,7 @@ func (p *path) pushListing(m move, effect *Effect, into []int32, raced func(thre
 	step, changed := summarise(footprint), into[:0]
 	p.mark(footprint)
 	for t := range int32(len(p.threads)) {
-		if th := &p.threads[t]; t < threads && t != m.Thread && m.Alternative != Tick {
+		if th := &p.threads[t]; t < threads && t != m.Thread && !m.changesAll() {
 			if !step.mayDepend(th.summary) {
 				continue
 			}

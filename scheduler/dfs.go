@@ -17,7 +17,7 @@ type dfs struct {
 func (d *dfs) choose() (move, ending) {
 	m, ok := d.enabledFrom(0, none)
 	switch {
-	case !ok:
+	case !ok || !d.anyEnabled():
 		return m, complete
 	case len(d.steps) >= d.depth:
 		d.hit = true
@@ -29,6 +29,12 @@ func (d *dfs) choose() (move, ending) {
 func (d *dfs) advance(m move, effect *Effect) { d.pushPlain(m, effect) }
 
 func (d *dfs) backtrack() (move, ending) {
+	if m, ok := d.enabledFrom(0, none); ok && !d.anyEnabled() { // an optional step goes on from a complete execution
+		if len(d.steps) < d.depth {
+			return m, running
+		}
+		d.hit = true
+	}
 	for len(d.steps) > d.floor {
 		last := d.steps[len(d.steps)-1].move
 		if !d.loan.allows(d.length()-1-int32(d.floor), last) {

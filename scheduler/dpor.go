@@ -1,5 +1,7 @@
 package scheduler
 
+import "math"
+
 func init() {
 	strategies["dpor"] = func(p *path, depth int) strategy {
 		if p != nil {
@@ -73,7 +75,7 @@ func (d *dpor) choose() (best move, end ending) {
 		}
 		m, state := move{}, cut
 		if i >= len(d.cutOffers) || d.cutOffers[i] != t.offer {
-			m, state = d.candidate(int32(i), none)
+			m, state = d.candidateBelow(Optional, int32(i), none)
 		}
 		switch state {
 		case running:
@@ -94,8 +96,13 @@ func (d *dpor) choose() (best move, end ending) {
 // candidate returns the thread's first alternative, after the given one, that
 // is enabled, awake and not cut. If there is none, it tells whether one was cut.
 func (d *dpor) candidate(thread, after int32) (move, ending) {
+	return d.candidateBelow(math.MaxInt32, thread, after)
+}
+
+// candidateBelow is candidate among the alternatives with lesser ids.
+func (d *dpor) candidateBelow(id, thread, after int32) (move, ending) {
 	end, offered := abandoned, d.offered(thread)
-	for a := max(offered.from, after+1); a < offered.to; a++ {
+	for a := max(offered.from, after+1); a < offered.to && d.alternatives[a].id < id; a++ {
 		if !d.alternatives[a].enabled || d.isAsleep(d.here(), thread, a) {
 			continue
 		}
@@ -162,7 +169,7 @@ func (d *dpor) addNode(i int32) {
 	next.asleep.from = int32(len(d.sleepers))
 	for _, group := range [...][]move{d.sleepers[from.asleep.from:from.asleep.to], from.explored} {
 		for _, sleeper := range group {
-			if sleeper.Thread != thread && d.relate(d.footprint(sleeper.alternative)) == independent {
+			if sleeper.Thread != thread && sleeper.Alternative != Tick && d.tick != i && d.relate(d.footprint(sleeper.alternative)) == independent {
 				d.sleepers = append(d.sleepers, sleeper)
 			}
 		}
@@ -178,7 +185,11 @@ func (d *dpor) addNode(i int32) {
 }
 
 func (d *dpor) backtrack() (move, ending) {
-	d.cutOffers = d.cutOffers[:0]
+	if d.cutOffers = d.cutOffers[:0]; d.optional {
+		if m, ok := d.goFurther(); ok {
+			return m, running
+		}
+	}
 	for i := d.length() - 1; i >= d.floor; i-- {
 		n, last := &d.nodes[i], d.steps[i].move
 		if !d.loan.allows(i-d.floor, last) {

@@ -22,6 +22,7 @@ type Node struct {
 	Depth   int
 	Class   uint64 // the same for equivalent schedules
 	Enabled uint64 // a hash of the enabled choices and their number of accesses; 0 if there is none
+	AtRest  bool   // none is enabled but optional ones
 }
 
 // Enumerate is the oracle: it visits the states that every schedule leads to,
@@ -45,7 +46,7 @@ func (e *enumeration) identity(c Choice) uint64 {
 }
 
 func (e *enumeration) below(class uint64) {
-	node := Node{Depth: len(e.steps), Class: class}
+	node := Node{Depth: len(e.steps), Class: class, AtRest: !e.anyEnabled()}
 	var moves []move
 	var identities []uint64
 	for t := range int32(len(e.threads)) {

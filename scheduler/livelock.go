@@ -44,12 +44,12 @@ func (p *path) enabledAfter(thread int32) int32 {
 	}
 }
 
-// anyMove draws one of an enabled thread's choices.
+// anyMove draws one of an enabled thread's choices, other than the optional ones.
 func (p *path) anyMove(thread int32, dice *rand.Rand) move {
 	offered := p.offered(thread)
 	for {
 		a := offered.from + dice.Int32N(offered.to-offered.from)
-		if p.alternatives[a].enabled {
+		if p.alternatives[a].isDue() {
 			m := p.firstMove(thread, a)
 			m.Alternative += dice.Int32N(p.alternatives[a].values)
 			return m

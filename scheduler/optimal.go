@@ -43,7 +43,7 @@ func (o *optimal) choose() (move, ending) {
 		o.retireAll()
 	}
 	switch {
-	case o.unfit || o.notifies || len(o.threads) >= crowd || ok && len(o.steps) >= o.depth:
+	case o.unfit || o.notifies || o.optional || len(o.threads) >= crowd || ok && len(o.steps) >= o.depth:
 		return m, unfit
 	case !ok:
 		return m, complete

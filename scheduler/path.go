@@ -19,6 +19,7 @@ type path struct {
 
 	claimsOnly bool // the strategy gives up at the first [Offer.Notify], so nothing need expect one
 	notifies   bool // there has been one
+	optional   bool // an [Optional] alternative has been offered
 
 	offers       []offer
 	alternatives []alternative
@@ -56,7 +57,7 @@ type extent struct {
 
 type thread struct {
 	summary         // of its current offer
-	enabled bool    // some alternative of that offer is
+	enabled bool    // some alternative of that offer is, other than an optional one
 	offer   int32   // its current offer
 	first   int32   // that offer's first alternative
 	name    uint64  // the same wherever the thread has the same causal past
@@ -218,15 +219,22 @@ func (p *path) offerTick() {
 		return
 	}
 	if thread := p.system.Idle(); thread >= 0 {
-		p.builder.Add(Tick, true)
-		p.seal(int32(thread), int32(len(p.alternatives)-1), int32(len(p.accesses)))
+		alternatives, accesses := int32(len(p.alternatives)), int32(len(p.accesses))
+		if p.builder.Add(Tick, true); p.optional {
+			p.builder.thread, p.builder.first = int32(thread), alternatives+1
+			p.system.Offer(thread, &p.builder)
+		}
+		p.seal(int32(thread), alternatives, accesses)
 	}
 }
 
 // seal makes the thread's offer of the alternatives and accesses from these on.
 func (p *path) seal(thread, alternatives, accesses int32) {
 	if int(alternatives) < len(p.alternatives) {
-		p.builder.last().last = true
+		last := p.builder.last()
+		if last.last = true; last.id >= Optional {
+			p.optional = true
+		}
 	}
 	o := extend(&p.offers)
 	o.summary = summarise(p.accesses[accesses:])
@@ -240,7 +248,7 @@ func (p *path) adopt(thread, offer int32) {
 	t, o := &p.threads[thread], &p.offers[offer]
 	t.offer, t.first, t.summary, t.enabled = offer, o.alternatives.from, o.summary, false
 	for i := o.alternatives.from; i < o.alternatives.to && !t.enabled; i++ {
-		t.enabled = p.alternatives[i].enabled
+		t.enabled = p.alternatives[i].isDue()
 	}
 	p.summaries[thread] = o.summary
 	p.enabled.set(thread, t.enabled)

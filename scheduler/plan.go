@@ -61,10 +61,10 @@ func (r *roster) move(p *path, c Choice) (move, bool) {
 	return p.find(c)
 }
 
-// firstEnabled returns the first of a thread's moves, if it has any.
+// firstEnabled returns the first of a thread's moves, if it has any that is not optional.
 func (p *path) firstEnabled(thread int32) (move, bool) {
 	for a := p.offered(thread).from; a < p.offered(thread).to; a++ {
-		if p.alternatives[a].enabled {
+		if p.alternatives[a].isDue() {
 			return p.firstMove(thread, a), true
 		}
 	}

@@ -91,7 +91,7 @@ func (p *preempt) round(s *search, b *budget) (Counts, error) {
 func (p *preempt) choose() (move, ending) {
 	m, ok := p.threadAfter(none)
 	switch {
-	case !ok:
+	case !ok || !p.anyEnabled():
 		return m, complete
 	case int(p.length()-p.floor) >= p.depth:
 		p.hitDepth = true
@@ -118,6 +118,13 @@ func (p *preempt) advance(m move, effect *Effect) {
 }
 
 func (p *preempt) backtrack() (move, ending) {
+	if p.optional && !p.anyEnabled() { // an optional step goes on from a complete execution
+		m, ok := p.threadAfter(none)
+		if ok && int(p.length()-p.floor) < p.depth {
+			return m, running
+		}
+		p.hitDepth = p.hitDepth || ok
+	}
 	for p.length() > p.floor {
 		last := p.steps[p.length()-1].move
 		p.rewind(p.length() - 1)
@@ -161,14 +168,18 @@ func (p *preempt) threadAfter(thread int32) (move, bool) {
 	}
 	for ; turn < threads; turn++ {
 		t := (first + turn) % threads
-		if !p.threads[t].enabled {
+		if !p.threads[t].enabled && !p.optional {
+			continue
+		}
+		m, ok := p.alternativeFrom(t, p.threads[t].first)
+		if !ok {
 			continue
 		}
 		if incumbent != none && t != incumbent && p.spent[len(p.spent)-1] == p.bound {
 			p.hitBound = true
 			break
 		}
-		return p.alternativeFrom(t, p.threads[t].first)
+		return m, true
 	}
 	return move{}, false
 }

@@ -77,7 +77,7 @@ func bruteForce(p program, depth, budget int, merge bool) (*truth, error) {
 			err = fmt.Errorf("a footprint is wrong: equivalent schedules of %d steps lead to different states", n.Depth)
 		}
 		failed := m.anyFailed()
-		if found.failure = found.failure || failed; n.Enabled == 0 && !seen {
+		if found.failure = found.failure || failed; n.AtRest && !seen {
 			found.classes[n.Class] = true
 			found.deadlock = !failed && m.Finish() != nil || found.deadlock
 		}

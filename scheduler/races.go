@@ -12,6 +12,9 @@ import "slices"
 func (d *dpor) findRaces(i, threads int32, step summary) {
 	d.stale = d.stale[:0]
 	taken := d.steps[i].move
+	if taken.Alternative == Tick && d.optional {
+		d.scheduleOptional(i, threads)
+	}
 	for t := range threads {
 		th := &d.threads[t]
 		if t == taken.Thread {
@@ -30,6 +33,12 @@ func (d *dpor) findRaces(i, threads int32, step summary) {
 			case dependent:
 				d.stale = append(d.stale, t)
 			}
+		}
+	}
+	if taken.isOptional() {
+		d.stale = d.stale[:0]
+		for t := range threads {
+			d.stale = append(d.stale, t)
 		}
 	}
 }

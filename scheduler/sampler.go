@@ -23,6 +23,7 @@ type sampler struct {
 	trusting  bool       // steps that are not contested go first
 	patience  int        // the steps that may go unchallenged, so that a loop cannot starve the rest
 	streak    int        // the steps in a row at which one was not contested
+	odds      int        // against an optional step, at each node
 	standings []standing // by thread
 	changed   []int32    // scratch
 }
@@ -60,6 +61,9 @@ func (s *sampler) backtrack() (move, ending) {
 	s.rewind(s.floor)
 	// Now and then all that was learnt is doubted, so that every schedule has a chance.
 	s.trusting, s.patience, s.streak = s.dice.IntN(8) > 0 && !s.strict, 32<<s.dice.IntN(8), 0
+	if s.odds = 0; s.optional {
+		s.odds = 2 << s.dice.IntN(8)
+	}
 	s.policy.begin(s)
 	s.standings = s.standings[:0]
 	for t := range int32(len(s.threads)) {
@@ -70,6 +74,12 @@ func (s *sampler) backtrack() (move, ending) {
 }
 
 func (s *sampler) choose() (move, ending) {
+	if s.odds > 0 && !s.strict && int(s.length()-s.floor) < s.depth && s.dice.IntN(s.odds) == 0 {
+		s.updateAll()
+		if m, ok := s.anyOptional(s.dice); ok {
+			return m, running
+		}
+	}
 	quiet := s.firstQuiet()
 	switch {
 	case quiet == none && !s.anyCanMove():

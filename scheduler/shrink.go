@@ -47,7 +47,7 @@ func (r *runner) shrink(f Finding, kept int, e *effort) Finding {
 // plan's end it goes on for as long as the best plan, since a deadlock needs all to stop.
 func (s *shrinker) try(pl plan) (*path, *Finding) {
 	p, threads := newPath(s.system), newRoster(pl)
-	for next := 0; len(p.steps) < len(s.best.choices) && p.anyEnabled(); next++ {
+	for next := 0; len(p.steps) < len(s.best.choices) && (next < len(pl.choices) || p.anyEnabled()); next++ {
 		m, ok := move{}, false
 		if next >= len(pl.choices) {
 			m, ok = p.firstEnabled(p.enabledAfter(none))
