@@ -23,6 +23,8 @@ type Space struct {
 	grain  uint64
 	ranged bool // see [Space.AllowRanges]
 	shared bool // by processes
+
+	sharedVariable bool // see [Kernel.InitSharedVariable]
 }
 
 const (

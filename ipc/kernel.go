@@ -223,7 +223,11 @@ func (t *Thread) takePending(alternative int) {
 	t.steps++
 	pending := t.pending
 	t.pending, t.maskChange, t.value, t.errno, t.ticks, t.peeks = nil, 0, 0, 0, t.kernel.clock.ticks, 0
-	pending.take(t, alternative)
+	if t.kernel.detectors&detectsToctou != 0 {
+		t.takeWatched(pending, alternative)
+	} else {
+		pending.take(t, alternative)
+	}
 }
 
 // Identify names a thread. Threads of one name are told apart by a number.

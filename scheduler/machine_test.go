@@ -179,6 +179,8 @@ func (m *machine) anyFailed() bool {
 }
 
 type worker struct {
+	fetch ipc.Fetch
+
 	*machine
 	script
 	spinning

@@ -131,7 +131,7 @@ func compareSearch(p program, strategy string, depth, budget int, merge bool,
 		return true, fmt.Errorf("%d states within the bound were missed", want.missing(got, depth))
 	case got.missing(want.sightings, depth) > 0:
 		return true, fmt.Errorf("%d states are not reachable", got.missing(want.sightings, depth))
-	case want.deadlock && !kinds[scheduler.Deadlock], want.failure && !kinds[scheduler.Assertion] && !kinds[scheduler.Crash] && !kinds[scheduler.Monitor]:
+	case want.deadlock && !kinds[scheduler.Deadlock], want.failure && !kinds[scheduler.Assertion] && !kinds[scheduler.Toctou] && !kinds[scheduler.Crash] && !kinds[scheduler.Monitor]:
 		return true, fmt.Errorf("a finding was missed; got %v", kinds)
 	case bounded && !want.longer:
 		return true, fmt.Errorf("the bound was hit, but no execution is longer")

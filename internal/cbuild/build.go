@@ -32,6 +32,7 @@ type Object struct {
 
 	units     []unit
 	macros    func() macros
+	listing   func() *listing
 	debugOnce sync.Once
 	debug     debugInfo
 }
@@ -79,6 +80,7 @@ func BuildPart(source Source) (*Object, error) {
 	object := &Object{
 		Path: filepath.Join(dir, "program.so"), Digest: hash(read...), Key: name,
 		units: units, macros: sync.OnceValue(func() macros { return readMacros(texts) }),
+		listing: sync.OnceValue(func() *listing { return newListing(units) }),
 	}
 	object.Library, err = buildLibrary(cc, headers)
 	return object, err

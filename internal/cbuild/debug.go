@@ -28,6 +28,7 @@ type function struct {
 type line struct {
 	address uint64
 	place   string // empty in a gap
+	column  int
 }
 
 type variable struct {
@@ -37,13 +38,15 @@ type variable struct {
 }
 
 // Line returns "path:line" for the instruction at an address, or "".
-func (o *Object) Line(address uint64) string {
+func (o *Object) Line(address uint64) string { return o.row(address).place }
+
+func (o *Object) row(address uint64) line {
 	lines := o.debugInfo().lines
 	after, _ := slices.BinarySearchFunc(lines, address+1, func(l line, a uint64) int { return cmp.Compare(l.address, a) })
 	if after == 0 {
-		return ""
+		return line{}
 	}
-	return lines[after-1].place
+	return lines[after-1]
 }
 
 // Function returns the name of the function whose code includes an address, or "".
@@ -144,7 +147,7 @@ func (info *debugInfo) readLines(unit *dwarf.Entry) {
 	dir, _ := unit.Val(dwarf.AttrCompDir).(string)
 	rows, _ := info.data.LineReader(unit)
 	for row := (dwarf.LineEntry{}); rows != nil && rows.Next(&row) == nil; {
-		l := line{address: row.Address}
+		l := line{address: row.Address, column: row.Column}
 		if !row.EndSequence && row.File != nil {
 			l.place = fmt.Sprintf("%s:%d", pathOf(row.File, dir), row.Line)
 		}

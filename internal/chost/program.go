@@ -17,6 +17,7 @@ import (
 	"syscall"
 
 	"github.com/vscheck/vscheck/internal/cbuild"
+	"github.com/vscheck/vscheck/ipc"
 )
 
 // A Program is a loaded C program. Any number of processes can run it.
@@ -32,6 +33,7 @@ type Program struct {
 	grain                  int      // the size of its smallest atomic operation
 	sites                  siteTable
 	signalFlags, volatiles map[uint64]bool // as far as they have been asked about
+	fetches                map[fetchSite]*ipc.Fetch
 }
 
 var (
