@@ -261,7 +261,9 @@ func (t *Thread) WriteAt(fd FD, data []byte, offset int) {
 	t.onFile("pwrite", fd, ESPIPE, func(c *call, f *openFile) (int64, Errno) {
 		_, errno := f.writeAt(c, data, offset)
 		if errno == 0 && len(data) > 0 {
-			c.moved(WriteEvent, f, data)
+			if c.moved(WriteEvent, f, data); c.tracksStale() {
+				c.trackWrite(f, data, nil)
+			}
 		}
 		return int64(len(data)), errno
 	})

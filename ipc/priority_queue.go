@@ -104,6 +104,9 @@ func (t *Thread) QueueSend(fd FD, data []byte, size, priority int, deadline time
 			q.waiting = slices.Insert(q.waiting, at, urgent{data, priority, q.sent})
 			q.sent, q.lowest = q.sent+1, min(q.lowest, priority)
 		}
+		if c.tracksStale() {
+			c.trackWrite(q, data, nil)
+		}
 		return 0, 0
 	})
 	t.call.Digest = mix(hashText(data), int64(priority))
@@ -132,6 +135,9 @@ func (t *Thread) QueueReceive(fd FD, size int, deadline time.Duration) {
 		if c.write(q.resource(priorityReceived, q.received)); c.commits() {
 			q.waiting, q.received, t.data = q.waiting[1:], q.received+1, m.data
 			q.noteReceiver(c, errno == ETIMEDOUT)
+		}
+		if c.tracksStale() {
+			c.trackRead(q, m.data)
 		}
 		return int64(m.priority), 0
 	})

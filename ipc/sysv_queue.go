@@ -62,7 +62,9 @@ func (c *msgSend) offer(_ *Thread, o offer) {
 func (c *msgSend) take(t *Thread, _ int) {
 	if c.queue.hasRoom(c.size) {
 		c.queue.push(c.message, c.size)
-		c.target.uses[0] = t.use()
+		if c.target.uses[0] = t.use(); t.kernel.tracksStale() {
+			t.noteSent(peer{at: c.queue, kind: c.message.Type}, c.message.Value.([]byte))
+		}
 	} else {
 		t.errno = EAGAIN
 	}
@@ -172,7 +174,9 @@ func (c *msgReceive) take(t *Thread, _ int) {
 		data = data[:c.size]
 		t.message.Value = data
 	}
-	t.value = int64(len(data))
+	if t.value = int64(len(data)); t.kernel.tracksStale() {
+		t.noteReceived(peer{at: c.queue, kind: t.message.Type}, data)
+	}
 }
 
 func (c *msgReceive) describe(_ *Thread, alternative int, step *scheduler.Step) {

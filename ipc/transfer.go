@@ -82,6 +82,9 @@ func (c *call) gave(ch channel, data []byte, errno Errno) (int64, Errno) {
 		if c.moved(ReadEvent, ch, data); c.process.residue != nil {
 			c.judgeInput(ch)
 		}
+		if c.tracksStale() {
+			c.trackRead(ch, data)
+		}
 	}
 	return int64(len(data)), errno
 }
@@ -147,7 +150,9 @@ func (c *call) writeSome(p patience, data []byte, e *envelope) (n int, errno Err
 		return 0, ENOTSOCK
 	}
 	if n > 0 && !s.isConsole() {
-		c.moved(WriteEvent, ch, data[:n])
+		if c.moved(WriteEvent, ch, data[:n]); c.tracksStale() {
+			c.trackWrite(ch, data[:n], e)
+		}
 	}
 	return n, p.outcome(s, errno)
 }

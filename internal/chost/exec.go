@@ -49,7 +49,7 @@ func (t *thread) passArguments(args []string) {
 		return
 	}
 	channel.length = C.int64_t(len(text))
-	replyArgs(len(args), len(process.Environment()))
+	replyArgs(len(args), len(process.Environment()), t.heapInspection())
 }
 
 func init() {

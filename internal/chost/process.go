@@ -23,6 +23,7 @@ type process struct {
 	threads    []*thread          // the first is the main one
 	slots      slotSet
 	objects    []object // by the number in their handles
+	heap       ipc.Heap
 }
 
 var spareProcesses freeList[process]
@@ -76,7 +77,7 @@ func (t *thread) finishFork() {
 		return
 	}
 	p := newProcess(parent.program, model.Kernel(), memory)
-	p.name, p.slots = parent.name, append(p.slots, parent.slots...)
+	p.name, p.heap, p.slots = parent.name, parent.heap, append(p.slots, parent.slots...)
 	for _, o := range parent.objects {
 		p.objects = append(p.objects, o.clone(t.model, model))
 	}

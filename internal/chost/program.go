@@ -27,7 +27,8 @@ type Program struct {
 
 	startProcess, startThread, enterHandler, cancelThread, main uintptr
 
-	cancels bool // it imports pthread_cancel
+	cancels       bool // it imports pthread_cancel
+	opensChannels bool
 
 	missing                []string // the imports that are refused, in the order of their addresses
 	grain                  int      // the size of its smallest atomic operation
@@ -125,6 +126,7 @@ func (p *Program) load() error {
 	p.startThread, _, _ = l.library.export("vs_start_thread")
 	p.cancelThread, _, _ = l.library.export("vs_cancel_thread")
 	p.cancels = l.program.importsPrefix("pthread_cancel")
+	p.opensChannels = l.program.opensChannels()
 	p.enterHandler, _, _ = l.library.export("vs_enter_handler")
 	description, _, _ := l.library.export("vs_program")
 	*(*C.struct_vs_program)(pointerTo(description)) = describe(l.program, p.main)

@@ -6,6 +6,7 @@ import (
 	"github.com/vscheck/vscheck/internal/hook"
 	syncmodel "github.com/vscheck/vscheck/internal/standin/sync/model"
 	"github.com/vscheck/vscheck/ipc"
+	"github.com/vscheck/vscheck/scheduler"
 )
 
 const assumePools = "a sync.Pool gives the item that was put last, and can lose one only the first time that it has no other"
@@ -13,10 +14,15 @@ const assumePools = "a sync.Pool gives the item that was put last, and can lose 
 type pool struct {
 	bound bool
 	list  *ipc.FreeList // nil for a pool of the standard library, which is trusted, keeps nothing and takes no steps
+
+	asMade map[place][]byte // only for the detector residual
 }
 
 // A pooled item has an address of its own, for the race detector.
-type pooled struct{ item any }
+type pooled struct {
+	item      any
+	leftovers ipc.Leftovers
+}
 
 var pools = newTable[pool](nil)
 
@@ -35,7 +41,10 @@ func bindPool(state *syncmodel.Pool) (*ipc.Thread, *ipc.FreeList) {
 
 func (syncs) Put(state *syncmodel.Pool, item any) {
 	if t, list := bindPool(state); list != nil && item != nil {
-		p := &pooled{item}
+		p := &pooled{item: item}
+		if t.Kernel().Detects(scheduler.Residual) {
+			p.leftovers = pools.at(unsafe.Pointer(state)).leftoversOf(t, item)
+		}
 		hook.Release(unsafe.Pointer(p))
 		list.Put(t, p)
 		t.Park()
@@ -54,6 +63,7 @@ func (syncs) Get(state *syncmodel.Pool) any {
 		return nil
 	}
 	hook.Acquire(unsafe.Pointer(p))
+	p.leftovers.Inherit(t)
 	return p.item
 }
 

@@ -18,7 +18,9 @@ func (p *Pool) Get() (x any) {
 		x = p.state.Real.Get()
 	}
 	if x == nil && p.New != nil {
-		return p.New()
+		if x = p.New(); hook.Active() {
+			model.Sync.Made(&p.state, x)
+		}
 	}
 	return x
 }

@@ -45,6 +45,9 @@ enum { VS_TEXT = 8, VS_ANYWHERE = 16, VS_FOR_CALLER = 32 };
 /* Whether the accesses at a site are steps, when races are explored. */
 enum { VS_SITE_UNKNOWN, VS_SITE_PLAIN, VS_SITE_RACING };
 
+/* What an inspection asks of a process's heap. */
+enum { VS_HEAP_REMEMBERS = 1, VS_HEAP_FAILS = 2 };
+
 /* Added to an address in the heap, it stands for the lock that lies there. */
 #define VS_LOCK_ALIAS (1ul << 47)
 

@@ -61,6 +61,7 @@ FILE *freopen(const char *path, const char *mode, FILE *file) {
 static int close_stream(struct stream *s) {
   bool flushed = flush_output(s);
   int status = !s->in_memory ? close(s->public._fileno) : s->functions.close ? s->functions.close(s->cookie) : 0;
+  if (heap_inspection & VS_HEAP_REMEMBERS && in_heap((uintptr_t)s->buffer)) leave_behind(s->buffer, s->capacity, BY_FCLOSE);
   return retire(s), flushed && status == 0 ? 0 : EOF;
 }
 

@@ -131,9 +131,19 @@ void release(void *block) {
   retire(header);
 }
 
-void *malloc(size_t size) { return allocate(size, ALIGNMENT); }
+/* grant is allocate for the program, which does not ask for zeros. */
+static inline void *grant(size_t size, size_t alignment) {
+  void *block = allocate(size, alignment);
+  if (heap_inspection & VS_HEAP_REMEMBERS && block) inherit_leftovers(block, 0, size);
+  return block;
+}
 
-void free(void *block) { release(block); }
+void *malloc(size_t size) { return grant(size, ALIGNMENT); }
+
+void free(void *block) {
+  if (heap_inspection & VS_HEAP_REMEMBERS && block) leave_behind(block, live_header(block, "free")->size, BY_FREE);
+  release(block);
+}
 
 void *calloc(size_t count, size_t size) {
   if (__builtin_mul_overflow(count, size, &size)) return errno = ENOMEM, NULL;
@@ -144,10 +154,8 @@ void *calloc(size_t count, size_t size) {
   return block;
 }
 
-void *realloc(void *block, size_t size) {
-  if (!block) return allocate(size, ALIGNMENT);
+static void *resize(void *block, size_t size) {
   struct header *header = live_header(block, "realloc");
-  if (size == 0) return release(block), NULL;
   touch(block, header->size, VS_WRITES | VS_FREES); /* even if it stays, it might have moved */
   if (size <= header->capacity) {
     shadow_block((uintptr_t)header, (uintptr_t)block, size, header->capacity, true);
@@ -158,6 +166,29 @@ void *realloc(void *block, size_t size) {
   return larger;
 }
 
+/* What a block gains can be stale, and what it loses or moves out of is left behind. */
+static void *resize_remembering(char *block, size_t size) {
+  const struct header *header = live_header(block, "realloc");
+  size_t old_size = header->size;
+  if (size >> 47) return resize(block, size);
+  if (size < old_size) leave_behind(block + size, old_size - size, BY_REALLOC);
+  if (size <= old_size) return resize(block, size);
+  char *larger = size <= header->capacity ? resize(block, size) : allocate(size, ALIGNMENT);
+  inherit_leftovers(larger, old_size, size);
+  if (larger == block) return block;
+  leave_behind(block, live_header(block, "realloc")->size, BY_REALLOC);
+  return memcpy(larger, block, old_size), release(block), larger;
+}
+
+void *realloc(void *block, size_t size) {
+  if (!block) return grant(size, ALIGNMENT);
+  bool remembers = heap_inspection & VS_HEAP_REMEMBERS;
+  if (size > 0) return remembers ? resize_remembering(block, size) : resize(block, size);
+  size_t old_size = live_header(block, "realloc")->size;
+  if (remembers) leave_behind(block, old_size, BY_REALLOC);
+  return release(block), NULL;
+}
+
 void *reallocarray(void *block, size_t count, size_t size) {
   if (__builtin_mul_overflow(count, size, &size)) return errno = ENOMEM, NULL;
   return realloc(block, size);
@@ -166,16 +197,16 @@ void *reallocarray(void *block, size_t count, size_t size) {
 static bool is_power_of_two(size_t n) { return n && !(n & (n - 1)); }
 
 void *aligned_alloc(size_t alignment, size_t size) {
-  return is_power_of_two(alignment) ? allocate(size, alignment) : (errno = EINVAL, NULL);
+  return is_power_of_two(alignment) ? grant(size, alignment) : (errno = EINVAL, NULL);
 }
 
 void *memalign(size_t alignment, size_t size) { return aligned_alloc(alignment, size); }
 
-void *valloc(size_t size) { return allocate(size, 4096); }
+void *valloc(size_t size) { return grant(size, 4096); }
 
 int posix_memalign(void **result, size_t alignment, size_t size) {
   if (!is_power_of_two(alignment) || alignment < sizeof(void *)) return EINVAL;
-  void *block = allocate(size, alignment);
+  void *block = grant(size, alignment);
   return block ? (*result = block, 0) : ENOMEM;
 }
 

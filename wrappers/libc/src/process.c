@@ -13,12 +13,13 @@ static void construct(uintptr_t table, size_t count, int argc, char **argv) {
   for (size_t i = 0; i < count; i++) ((entry_point **)table)[i](argc, argv, environ);
 }
 
-/* The host starts a process here, with the numbers of arguments and of variables, and their strings as data. */
+/* The host starts a process here, with the numbers of arguments and of variables, its heap_inspection, and their strings as data. */
 _Noreturn void vs_start_process(void) {
   int argc = vs_channel.args[0], envc = vs_channel.args[1];
   char text[vs_channel.length + 1], *argv[argc + envc + 2], **envp = argv + argc + 1;
   struct thread thread = {0};
   vs_channel.self = (uintptr_t)&thread;
+  if (vs_channel.args[2]) heap_inspection = vs_channel.args[2];
   memcpy(text, vs_channel.data, vs_channel.length);
   char *next = text;
   for (int i = 0; i < argc; i++) argv[i] = next, next += strlen(next) + 1;

@@ -128,6 +128,12 @@ void release(void *block);
 
 uintptr_t heap_start(uintptr_t address), heap_end(uintptr_t address); /* of the blocks in its arena */
 
+/* inspected_heap.c. These may be steps, and leave the channel as it was. */
+extern int heap_inspection;
+void inherit_leftovers(char *block, size_t from, size_t size);
+enum freeing { BY_FREE, BY_REALLOC, BY_FCLOSE }; /* as ipc.Freeing */
+void leave_behind(const void *block, size_t size, enum freeing by);
+
 /* shadow.c */
 void shadow_block(uintptr_t after_previous, uintptr_t block, size_t size, size_t capacity, bool reused);
 void shadow_free(uintptr_t block, size_t capacity);

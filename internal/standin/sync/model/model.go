@@ -35,6 +35,8 @@ var Sync interface {
 	// Get returns nil if it finds nothing.
 	Get(*Pool) any
 	Put(pool *Pool, item any)
+	// Made is told what New has returned after such a Get.
+	Made(pool *Pool, item any)
 
 	// Use calls the method with those of the arguments that it takes.
 	Use(m *sync.Map, method Method, key, old, value any) (any, bool)
