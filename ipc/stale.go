@@ -31,17 +31,17 @@ const (
 
 const assumeDye = "stale bytes are noticed only where 3 or more are sent side by side, and unchanged"
 
-// A remnant is a run of bytes that was left in a buffer.
-type remnant struct {
+// A scrap is a run of bytes that was left in a buffer.
+type scrap struct {
 	text  []byte
 	freed moment
 	by    Freeing
 	provenance
 }
 
-// A stain is what a stale byte may be: this remnant, or an earlier one that lay in the same place.
+// A stain is what a stale byte may be: this scrap, or an earlier one that lay in the same place.
 type stain struct {
-	*remnant
+	*scrap
 	earlier *stain
 	dye     [dyePeriod]byte
 }
@@ -73,8 +73,8 @@ func (tab *staleTable) keep(s *Snapshot) {
 
 func (k *Kernel) tracksStale() bool { return k.detectors&detectsResidual != 0 }
 
-func newStain(r *remnant, earlier *stain) *stain {
-	s := &stain{remnant: r, earlier: earlier}
+func newStain(r *scrap, earlier *stain) *stain {
+	s := &stain{scrap: r, earlier: earlier}
 	seed := mix(mix(r.freed.thread.lineage, int64(r.freed.turn)), int64(hashText(r.text)))
 	if earlier != nil {
 		seed = mix(seed, int64(hashText(earlier.dye[:])))
@@ -140,15 +140,15 @@ func countHigh(data []byte) (n int) {
 	return n
 }
 
-// A placedRemnant covers the bytes of a buffer between two offsets.
-type placedRemnant struct {
+// A placedScrap covers the bytes of a buffer between two offsets.
+type placedScrap struct {
 	from, to int
-	*remnant
+	*scrap
 }
 
-// remnants lists what the thread leaves behind if it frees a buffer in the given step.
+// scraps lists what the thread leaves behind if it frees a buffer in the given step.
 // Zeros are nothing, and what has a dye was left behind before.
-func (t *Thread) remnants(buffer []byte, freed moment) (found []placedRemnant) {
+func (t *Thread) scraps(buffer []byte, freed moment) (found []placedScrap) {
 	tab := tableOf[staleTable](t.kernel)
 	buffer = slices.Clone(buffer[:min(len(buffer), maxStale)])
 	for _, run := range tab.certainRuns(buffer) {
@@ -164,7 +164,7 @@ func (t *Thread) remnants(buffer []byte, freed moment) (found []placedRemnant) {
 			continue
 		}
 		for _, piece := range tab.attribute(t, text) {
-			found = append(found, placedRemnant{at, at + piece.length, &remnant{text: buffer[at:][:piece.length], freed: freed, provenance: piece.provenance}})
+			found = append(found, placedScrap{at, at + piece.length, &scrap{text: buffer[at:][:piece.length], freed: freed, provenance: piece.provenance}})
 			at += piece.length
 		}
 		// The zeros of a small number are a part of it, and make its dye long enough to be seen.
@@ -176,8 +176,8 @@ func (t *Thread) remnants(buffer []byte, freed moment) (found []placedRemnant) {
 	return found
 }
 
-// needs reports whether the remnant could be a leak where the stain is none, or would tell more about one.
-func (s *stain) needs(r *remnant) bool {
+// needs reports whether the scrap could be a leak where the stain is none, or would tell more about one.
+func (s *stain) needs(r *scrap) bool {
 	if s == nil {
 		return true
 	}
@@ -192,19 +192,19 @@ func (s *stain) needs(r *remnant) bool {
 // A layer has the stain of each byte of a buffer, or nil. It is never changed.
 type layer []*stain
 
-// with returns the layer with remnants on it, and the stains that this made.
-func (l layer) with(remnants []placedRemnant) (_ layer, made []*stain) {
-	if len(remnants) == 0 {
+// with returns the layer with scraps on it, and the stains that this made.
+func (l layer) with(scraps []placedScrap) (_ layer, made []*stain) {
+	if len(scraps) == 0 {
 		return l, nil
 	}
-	next := make(layer, max(len(l), remnants[len(remnants)-1].to))
+	next := make(layer, max(len(l), scraps[len(scraps)-1].to))
 	copy(next, l)
-	for _, r := range remnants {
+	for _, r := range scraps {
 		var below, above *stain
 		for at := r.from; at < r.to; at++ {
 			if above == nil || next[at] != below {
-				if below, above = next[at], next[at]; below.needs(r.remnant) {
-					above = newStain(r.remnant, below)
+				if below, above = next[at], next[at]; below.needs(r.scrap) {
+					above = newStain(r.scrap, below)
 					made = append(made, above)
 				}
 			}
@@ -214,13 +214,13 @@ func (l layer) with(remnants []placedRemnant) (_ layer, made []*stain) {
 	return next, made
 }
 
-// leak returns the remnant that a stain would give away to a peer, or nil. One that was received is preferred.
-func (s *stain) leak(to peer) (worst *remnant) {
+// leak returns the scrap that a stain would give away to a peer, or nil. One that was received is preferred.
+func (s *stain) leak(to peer) (worst *scrap) {
 	for ; s != nil; s = s.earlier {
 		// A file is the program's own, so only what is another's does not belong there.
 		private := !to.isFile() || s.source != nil && !s.source.peer.isFile()
 		if private && !s.isKnownTo(to) && (worst == nil || s.source != nil) {
-			worst = s.remnant
+			worst = s.scrap
 		}
 	}
 	return worst
@@ -229,7 +229,7 @@ func (s *stain) leak(to peer) (worst *remnant) {
 // checkSent ends the thread if the last bytes of its transcript are stale, and not the peer's own.
 func (t *Thread) checkSent(tr *transcript, count int) {
 	data := tr.data[max(0, len(tr.data)-count-longRun+1):] // a dye may go out a byte at a time
-	var worst *remnant
+	var worst *scrap
 	stale := 0
 	for _, run := range tableOf[staleTable](t.kernel).certainRuns(data) {
 		if r := run.stain.leak(tr.peer); r != nil {
@@ -256,7 +256,7 @@ func (t *Thread) checkSent(tr *transcript, count int) {
 		stale, tr.peer.label(t.kernel), left, formatBytes(worst.text[:min(len(worst.text), 2*shown)]), origin), marks...)
 }
 
-// outranks reports whether the remnant makes a better example than another.
-func (r *remnant) outranks(other *remnant) bool {
+// outranks reports whether the scrap makes a better example than another.
+func (r *scrap) outranks(other *scrap) bool {
 	return cmp.Or(cmp.Compare(oneIf(r.source != nil), oneIf(other.source != nil)), cmp.Compare(len(r.text), len(other.text))) > 0
 }

@@ -41,15 +41,15 @@ func binSize(size int) int { return max(smallestChunk, (size+7)&^15+8) }
 
 // with returns the heap after a block is freed, and the stains that this made.
 func (h Heap) with(t *Thread, block FreedBlock, freed moment) (next Heap, made []*stain, changed bool) {
-	remnants := t.remnants(block.Data, freed)
-	for _, r := range remnants {
+	scraps := t.scraps(block.Data, freed)
+	for _, r := range scraps {
 		r.by = block.By
 	}
 	at, found := slices.BinarySearchFunc(h.bins, binSize(block.Size), func(b bin, size int) int { return b.size - size })
 	if next.bins = slices.Clone(h.bins); !found {
 		next.bins = slices.Insert(next.bins, at, bin{size: binSize(block.Size)})
 	}
-	next.bins[at].stains, made = next.bins[at].stains.with(remnants)
+	next.bins[at].stains, made = next.bins[at].stains.with(scraps)
 	return next, made, !found || len(made) > 0
 }
 

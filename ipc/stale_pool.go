@@ -20,9 +20,9 @@ func (l *Leftovers) Add(t *Thread, buffer, asMade []byte) {
 			written[i] = 0
 		}
 	}
-	remnants := t.remnants(written, moment{t, t.steps + 1})
-	if stains, made := layer(nil).with(remnants); len(made) > 0 {
-		// The zeros beside a remnant may be relied on, where they stand for other bytes.
+	scraps := t.scraps(written, moment{t, t.steps + 1})
+	if stains, made := layer(nil).with(scraps); len(made) > 0 {
+		// The zeros beside a scrap may be relied on, where they stand for other bytes.
 		for at := range stains {
 			if written[at] != buffer[at] {
 				stains[at] = nil

@@ -14,6 +14,7 @@ import (
 
 // The requests of a heap that is being inspected.
 func init() {
+	onStep("heap_ask", func(t *thread) { t.model.AskForMemory(text(), arg(0)) }, nil)
 	onRequest("heap_free", (*thread).freeBlock, nil)
 	onRequest("heap_reuse", (*thread).reuseBlock, onSuccess((*thread).replyRead))
 }
@@ -22,6 +23,9 @@ func init() {
 func (t *thread) heapInspection() (flags int) {
 	if t.model.Kernel().Detects(scheduler.Residual) && (t.process.program.opensChannels || t.model.HasPeers()) {
 		flags |= C.VS_HEAP_REMEMBERS
+	}
+	if t.model.Kernel().AllocationsFail() {
+		flags |= C.VS_HEAP_FAILS
 	}
 	return flags
 }

@@ -15,7 +15,7 @@ type pool struct {
 	bound bool
 	list  *ipc.FreeList // nil for a pool of the standard library, which is trusted, keeps nothing and takes no steps
 
-	asMade map[place][]byte // only for the detector residual
+	asMade map[bufferName][]byte // only for the detector residual
 }
 
 // A pooled item has an address of its own, for the race detector.

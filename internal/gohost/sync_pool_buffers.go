@@ -16,8 +16,8 @@ import (
 
 // The buffers in the items of a pool, for the detector residual.
 
-// A place names a buffer by its item, and the fields that lead to it.
-type place struct {
+// A bufferName tells a buffer by its item, and the fields that lead to it.
+type bufferName struct {
 	item unsafe.Pointer
 	path string
 }
@@ -29,16 +29,16 @@ func (syncs) Made(state *syncmodel.Pool, item any) {
 	}
 	if p := pools.at(unsafe.Pointer(state)); p.list != nil {
 		if p.asMade == nil {
-			p.asMade = map[place][]byte{}
+			p.asMade = map[bufferName][]byte{}
 		}
-		visitBuffers(item, func(at place, buffer []byte, _ bool) { p.asMade[at] = slices.Clone(buffer) })
+		visitBuffers(item, func(at bufferName, buffer []byte, _ bool) { p.asMade[at] = slices.Clone(buffer) })
 	}
 }
 
 // leftoversOf returns what an item still holds. A field may be a slice of memory that is in
 // use elsewhere, so it counts only if New filled it in, or if it has been emptied for the next user.
 func (p *pool) leftoversOf(t *ipc.Thread, item any) (l ipc.Leftovers) {
-	visitBuffers(item, func(at place, buffer []byte, owned bool) {
+	visitBuffers(item, func(at bufferName, buffer []byte, owned bool) {
 		if asMade, made := p.asMade[at]; owned || made {
 			l.Add(t, buffer, asMade)
 		}
@@ -47,14 +47,14 @@ func (p *pool) leftoversOf(t *ipc.Thread, item any) (l ipc.Leftovers) {
 }
 
 // visitBuffers visits an item's bytes, each buffer up to its capacity, and tells whether it is sure to be the item's own.
-func visitBuffers(item any, visit func(at place, buffer []byte, owned bool)) {
+func visitBuffers(item any, visit func(at bufferName, buffer []byte, owned bool)) {
 	top := reflect.ValueOf(item)
 	if kind := top.Kind(); kind != reflect.Pointer && kind != reflect.Slice || top.IsNil() {
 		return
 	}
 	var walk func(v reflect.Value, path string, owned bool)
 	walk = func(v reflect.Value, path string, owned bool) {
-		at := place{top.UnsafePointer(), path}
+		at := bufferName{top.UnsafePointer(), path}
 		switch kind := v.Kind(); {
 		case kind == reflect.Slice && holdsBytes(v.Type()) && v.Cap() > 0:
 			visit(at, unsafe.Slice((*byte)(v.UnsafePointer()), v.Cap()), owned || v.Len() == 0)

@@ -19,7 +19,8 @@ static DIR *over(int fd) {
 
 static DIR *open_directory(int directory, const char *path) {
   int fd = openat(directory, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  return fd < 0 ? NULL : over(fd);
+  if (fd < 0) return NULL;
+  return lacks_memory("opendir", 0) ? (close(fd), NULL) : over(fd);
 }
 
 DIR *opendir(const char *path) { return open_directory(AT_FDCWD, path); }
@@ -27,7 +28,8 @@ DIR *opendir(const char *path) { return open_directory(AT_FDCWD, path); }
 DIR *fdopendir(int fd) {
   struct stat status;
   if (fstat(fd, &status)) return NULL;
-  return S_ISDIR(status.st_mode) ? (fcntl(fd, F_SETFD, FD_CLOEXEC), over(fd)) : (errno = ENOTDIR, NULL);
+  if (!S_ISDIR(status.st_mode)) return errno = ENOTDIR, NULL;
+  return lacks_memory("fdopendir", 0) ? NULL : (fcntl(fd, F_SETFD, FD_CLOEXEC), over(fd));
 }
 
 int dirfd(DIR *dir) { return touch(&dir->fd, sizeof dir->fd, 0), dir->fd; }
@@ -89,7 +91,12 @@ int scandirat(int directory, const char *path, struct dirent ***result, entry_fi
   for (struct dirent *entry; (entry = readdir(dir));) {
     if (wanted && !wanted(entry)) continue;
     if (!list) list = malloc(dir->length / offsetof(struct dirent, d_name) * sizeof *list);
-    list[count++] = memcpy(malloc(entry->d_reclen), entry, entry->d_reclen);
+    struct dirent *copy = list ? malloc(entry->d_reclen) : NULL;
+    if (!copy) {
+      while (count > 0) free(list[--count]);
+      return free(list), closedir(dir), fail_with(ENOMEM);
+    }
+    list[count++] = memcpy(copy, entry, entry->d_reclen);
   }
   closedir(dir);
   if (compare && list) qsort(list, count, sizeof *list, (__compar_fn_t)compare);

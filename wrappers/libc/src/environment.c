@@ -41,6 +41,7 @@ char *secure_getenv(const char *name) { return getenv(name); }
 
 int setenv(const char *name, const char *value, int overwrite) {
   if (!is_name(name)) return fail_with(EINVAL);
+  if (heap_inspection & VS_HEAP_FAILS && (overwrite || !getenv(name)) && is_denied_memory("setenv", 0)) return -1;
   will_write(state);
   size_t length = strlen(name);
   if (!overwrite && *find(name, length)) return 0;

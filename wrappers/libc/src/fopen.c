@@ -27,6 +27,7 @@ static FILE *over(int fd, int flags) {
 FILE *fopen(const char *path, const char *mode) {
   int flags = parse_mode(mode);
   if (!path) return errno = EFAULT, NULL;
+  if (lacks_memory("fopen", 0)) return NULL;
   int fd = flags < 0 ? -1 : open(path, flags, 0666);
   return fd < 0 ? NULL : (start_at_end(fd, flags), over(fd, flags));
 }
@@ -35,6 +36,7 @@ FILE *fdopen(int fd, const char *mode) {
   int flags = parse_mode(mode), status = flags < 0 ? -1 : fcntl(fd, F_GETFL);
   if (status < 0) return NULL;
   if ((status & O_ACCMODE) != O_RDWR && (status & O_ACCMODE) != (flags & O_ACCMODE)) return errno = EINVAL, NULL;
+  if (lacks_memory("fdopen", 0)) return NULL;
   if (flags & ~status & O_APPEND) fcntl(fd, F_SETFL, status | O_APPEND), start_at_end(fd, flags);
   return over(fd, flags);
 }

@@ -15,7 +15,9 @@ struct search {
 
 static void add(glob_t *found, const char *path, const char *mark) {
   size_t end = found->gl_offs + found->gl_pathc++;
-  found->gl_pathv = realloc(found->gl_pathv, (end + 2) * sizeof(char *));
+  char **longer = memset(allocate((end + 2) * sizeof *longer, 1), 0, end * sizeof *longer);
+  if (found->gl_pathv) memcpy(longer, found->gl_pathv, end * sizeof *longer), release(found->gl_pathv);
+  found->gl_pathv = longer;
   found->gl_pathv[end] = strcat(strcpy(allocate(strlen(path) + strlen(mark) + 1, 1), path), mark);
   found->gl_pathv[end + 1] = NULL;
 }
@@ -74,8 +76,10 @@ int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glo
   if (flags & GLOB_TILDE && *pattern == '~') refuse("glob with GLOB_TILDE is not modelled, on a pattern with a tilde");
   touch(found, sizeof *found, VS_WRITES);
   if (!(flags & GLOB_DOOFFS)) found->gl_offs = 0;
-  if (!(flags & GLOB_APPEND)) found->gl_pathc = 0, found->gl_pathv = flags & GLOB_DOOFFS ? calloc(found->gl_offs + 1, sizeof(char *)) : NULL;
+  if (!(flags & GLOB_APPEND)) found->gl_pathc = 0, found->gl_pathv = NULL;
   found->gl_flags = flags;
+  if (lacks_memory("glob", 0)) return GLOB_NOSPACE;
+  if (flags & GLOB_DOOFFS && !found->gl_pathv && !(found->gl_pathv = calloc(found->gl_offs + 1, sizeof(char *)))) return GLOB_NOSPACE;
   size_t before = found->gl_pathc;
   int error = expand(&(struct search){flags, on_error, found}, "", pattern, false);
   if (error) return error;

@@ -1,7 +1,15 @@
-/* The heap under an inspection. For the detector residual, the host remembers what freed blocks held. */
+/* The heap under an inspection. For the detector residual, the host remembers what freed blocks held,
+ * and under the fault malloc each allocation is a step that can fail. */
 #include "runtime.h"
 
 int heap_inspection;
+
+bool is_denied_memory(const char *function, size_t size) {
+  REQUEST(keep_channel);
+  attach(function, strlen(function));
+  bool denied = SYSCALL(heap_ask, size) < 0;
+  return REQUEST(restore_channel), denied;
+}
 
 /* inherit_leftovers fills a new block, from an offset on, with what Linux could have left there. */
 void inherit_leftovers(char *block, size_t from, size_t size) {

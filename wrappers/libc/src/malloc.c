@@ -132,13 +132,14 @@ void release(void *block) {
 }
 
 /* grant is allocate for the program, which does not ask for zeros. */
-static inline void *grant(size_t size, size_t alignment) {
+static inline void *grant(const char *function, size_t size, size_t alignment) {
+  if (lacks_memory(function, size)) return NULL;
   void *block = allocate(size, alignment);
   if (heap_inspection & VS_HEAP_REMEMBERS && block) inherit_leftovers(block, 0, size);
   return block;
 }
 
-void *malloc(size_t size) { return grant(size, ALIGNMENT); }
+void *malloc(size_t size) { return grant("malloc", size, ALIGNMENT); }
 
 void free(void *block) {
   if (heap_inspection & VS_HEAP_REMEMBERS && block) leave_behind(block, live_header(block, "free")->size, BY_FREE);
@@ -147,6 +148,7 @@ void free(void *block) {
 
 void *calloc(size_t count, size_t size) {
   if (__builtin_mul_overflow(count, size, &size)) return errno = ENOMEM, NULL;
+  if (lacks_memory("calloc", size)) return NULL;
   size_t used = own_arena()->used;
   void *block = allocate(size, ALIGNMENT);
   /* New memory is zero already, and writing to it would make its pages hot. */
@@ -181,7 +183,9 @@ static void *resize_remembering(char *block, size_t size) {
 }
 
 void *realloc(void *block, size_t size) {
-  if (!block) return grant(size, ALIGNMENT);
+  if (!block) return grant("realloc", size, ALIGNMENT);
+  /* glibc never fails to shrink a block. */
+  if (heap_inspection & VS_HEAP_FAILS && size > live_header(block, "realloc")->size && is_denied_memory("realloc", size)) return NULL;
   bool remembers = heap_inspection & VS_HEAP_REMEMBERS;
   if (size > 0) return remembers ? resize_remembering(block, size) : resize(block, size);
   size_t old_size = live_header(block, "realloc")->size;
@@ -197,16 +201,16 @@ void *reallocarray(void *block, size_t count, size_t size) {
 static bool is_power_of_two(size_t n) { return n && !(n & (n - 1)); }
 
 void *aligned_alloc(size_t alignment, size_t size) {
-  return is_power_of_two(alignment) ? grant(size, alignment) : (errno = EINVAL, NULL);
+  return is_power_of_two(alignment) ? grant("aligned_alloc", size, alignment) : (errno = EINVAL, NULL);
 }
 
 void *memalign(size_t alignment, size_t size) { return aligned_alloc(alignment, size); }
 
-void *valloc(size_t size) { return grant(size, 4096); }
+void *valloc(size_t size) { return grant("valloc", size, 4096); }
 
 int posix_memalign(void **result, size_t alignment, size_t size) {
   if (!is_power_of_two(alignment) || alignment < sizeof(void *)) return EINVAL;
-  void *block = grant(size, alignment);
+  void *block = grant("posix_memalign", size, alignment);
   return block ? (*result = block, 0) : ENOMEM;
 }
 

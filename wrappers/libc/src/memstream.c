@@ -9,11 +9,11 @@ static struct stream *over(void *cookie, int flags, cookie_io_functions_t functi
   return s;
 }
 
+static FILE *enlisted(struct stream *s) { return enlist(s), &s->public; }
+
 FILE *fopencookie(void *cookie, const char *mode, cookie_io_functions_t functions) {
   int flags = parse_mode(mode);
-  if (flags < 0) return NULL;
-  struct stream *s = over(cookie, flags, functions);
-  return enlist(s), &s->public;
+  return flags < 0 || lacks_memory("fopencookie", 0) ? NULL : enlisted(over(cookie, flags, functions));
 }
 
 struct memory {
@@ -66,25 +66,29 @@ static int close_memory(void *cookie) {
 FILE *fmemopen(void *bytes, size_t size, const char *mode) {
   int flags = parse_mode(mode);
   if (flags < 0) return NULL;
+  char *space = bytes ?: calloc(size, 1);
+  if (!space || (bytes && lacks_memory("fmemopen", 0))) return NULL;
   struct memory *m = allocate(sizeof *m, 1);
-  *m = (struct memory){.bytes = bytes ?: calloc(size, 1), .capacity = size, .appends = flags & O_APPEND, .owned = !bytes};
+  *m = (struct memory){.bytes = space, .capacity = size, .appends = flags & O_APPEND, .owned = !bytes};
   if (flags & O_TRUNC && (flags & O_ACCMODE) == O_RDWR && size) STORE(m->bytes, '\0');
   if (m->appends) m->position = strnlen(m->bytes, size);
   m->length = *mode == 'r' ? size : m->position;
-  return fopencookie(m, mode, (cookie_io_functions_t){read_memory, write_memory, seek_memory, close_memory});
+  return enlisted(over(m, flags, (cookie_io_functions_t){read_memory, write_memory, seek_memory, close_memory}));
 }
 
 /* reserve makes room for so many bytes and a zero. What is past the length is all zeros. */
-static void reserve(struct memory *m, size_t length) {
-  if (length < m->capacity) return;
-  m->capacity = m->capacity ? 2 * length : BUFSIZ + length;
-  char *larger = memcpy(memset(malloc(m->capacity), 0, m->capacity), m->bytes, m->length);
-  free(m->bytes), m->bytes = larger;
+static bool reserve(struct memory *m, size_t length) {
+  if (length < m->capacity) return true;
+  size_t capacity = m->capacity ? 2 * length : BUFSIZ + length;
+  char *larger = malloc(capacity);
+  if (!larger) return false;
+  memcpy(memset(larger, 0, capacity), m->bytes, m->length);
+  return free(m->bytes), m->bytes = larger, m->capacity = capacity, true;
 }
 
 static ssize_t write_growing(void *cookie, const char *bytes, size_t length) {
   struct memory *m = cookie;
-  reserve(m, m->position + length);
+  if (!reserve(m, m->position + length)) return 0;
   memcpy(m->bytes + m->position, bytes, length);
   if ((m->position += length) > m->length) m->length = m->position;
   return length;
@@ -92,7 +96,7 @@ static ssize_t write_growing(void *cookie, const char *bytes, size_t length) {
 
 static void publish(void *cookie) {
   struct memory *m = cookie;
-  reserve(m, m->position);
+  if (!reserve(m, m->position)) m->position = m->length;
   STORE(m->published_bytes, m->bytes), STORE(m->published_length, m->position);
 }
 
@@ -106,6 +110,7 @@ static int close_growing(void *cookie) {
 FILE *open_memstream(char **bytes, size_t *length) {
   struct memory *m = allocate(sizeof *m, 1);
   *m = (struct memory){.published_bytes = bytes, .published_length = length};
+  if (!reserve(m, 0)) return release(m), NULL;
   struct stream *s = over(m, O_WRONLY, (cookie_io_functions_t){NULL, write_growing, seek_memory, close_growing});
   s->flushed = publish, s->buffering = _IONBF;
   return &s->public;

@@ -59,6 +59,7 @@ void *mmap(void *hint, size_t size, int protection, int flags, int fd, off_t off
   if (!size) return errno = EINVAL, MAP_FAILED;
   if (size >> 47) return errno = ENOMEM, MAP_FAILED;
   if (!anonymous && offset < 0) return errno = EOVERFLOW, MAP_FAILED;
+  if (anonymous && (type == MAP_PRIVATE || type == MAP_SHARED) && lacks_memory("mmap", size)) return MAP_FAILED;
   if (type == MAP_PRIVATE) return anonymous ? map_private(whole_pages(size), protection) : copy_file(whole_pages(size), protection, fd, offset);
   if (type != MAP_SHARED && (type != MAP_SHARED_VALIDATE || anonymous)) return errno = EINVAL, MAP_FAILED;
   return (void *)(anonymous ? SYSCALL(map_anonymous, size, protection) : SYSCALL(map_file, fd, offset, size, protection));

@@ -196,6 +196,7 @@ int getaddrinfo(const char *name, const char *service, const struct addrinfo *gi
   struct addresses list = {0};
   int ports[COUNT(kinds)], error = ports_for(service, &hints, ports) ?: addresses_for(name, &hints, &list);
   if (error) return error;
+  if (lacks_memory("getaddrinfo", 0)) return EAI_MEMORY;
   struct addrinfo *first = NULL, **next = &first;
   for (int i = 0; i < list.count; i++)
     for (size_t k = 0; k < COUNT(kinds); k++)

@@ -5,6 +5,7 @@
 
 int regcomp(regex_t *regex, const char *pattern, int flags) {
   touch(regex, sizeof *regex, VS_WRITES);
+  if (lacks_memory("regcomp", 0)) return *regex = (regex_t){0}, REG_ESPACE;
   send_string(pattern);
   int status = REQUEST(regcomp, flags);
   *regex = (regex_t){.re_nsub = status ? 0 : vs_channel.args[0], .syntax = flags};

@@ -130,6 +130,9 @@ uintptr_t heap_start(uintptr_t address), heap_end(uintptr_t address); /* of the 
 
 /* inspected_heap.c. These may be steps, and leave the channel as it was. */
 extern int heap_inspection;
+bool is_denied_memory(const char *function, size_t size);
+/* lacks_memory is where a function allocates, and reports whether a fault strikes it. It has then set errno. */
+static inline bool lacks_memory(const char *function, size_t size) { return heap_inspection & VS_HEAP_FAILS && is_denied_memory(function, size); }
 void inherit_leftovers(char *block, size_t from, size_t size);
 enum freeing { BY_FREE, BY_REALLOC, BY_FCLOSE }; /* as ipc.Freeing */
 void leave_behind(const void *block, size_t size, enum freeing by);

@@ -115,6 +115,7 @@ static bool scan_text(struct scanner *in, const struct conversion *c, void *to) 
   size_t count = in->length + (c->letter != 'c'), unit = c->size == sizeof(long) ? sizeof(wchar_t) : 1;
   if (c->allocates) {
     void *block = malloc(count * unit);
+    if (!block) return false;
     store(to, &block, sizeof block), to = block;
   }
   if (unit == 1) return store(to, in->token, count), true;

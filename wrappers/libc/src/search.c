@@ -21,7 +21,7 @@ void *tfind(const void *key, void *const *root, __compar_fn_t compare) { return 
 void *tsearch(const void *key, void **root, __compar_fn_t compare) {
   if (!root) return NULL;
   struct node **link = link_to(key, root, compare);
-  if (*link) return *link;
+  if (*link || lacks_memory("tsearch", 0)) return *link;
   struct node *node = allocate(sizeof *node, 1);
   *node = (struct node){key, NULL, NULL};
   return STORE(link, node);
@@ -77,7 +77,7 @@ static bool is_prime(size_t odd) {
 
 int hcreate_r(size_t count, struct hsearch_data *table) {
   if (!table) return errno = EINVAL, 0;
-  if (LOAD(&table->table)) return 0;
+  if (LOAD(&table->table) || lacks_memory("hcreate", 0)) return 0;
   size_t size = count < 3 ? 3 : count | 1;
   while (!is_prime(size)) size += 2;
   size_t bytes = (size + 1) * sizeof *table->table;

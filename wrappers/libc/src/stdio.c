@@ -117,12 +117,13 @@ static ssize_t get_delimited(struct stream *s, char **line, size_t *size, int de
   enum { FIRST_SIZE = 120 };
   if (s->public._flags & _IO_ERR_SEEN) return -1;
   touch(line, sizeof *line, VS_WRITES), touch(size, sizeof *size, VS_WRITES);
-  if (!*line || !*size) *line = malloc(*size = FIRST_SIZE);
+  if ((!*line || !*size) && !(*line = malloc(*size = FIRST_SIZE))) return s->public._flags |= _IO_ERR_SEEN, -1;
   size_t length = 0;
   for (int c = EOF; c != (unsigned char)delimiter && (c = get_byte(s)) != EOF; store(*line + length++, c)) {
     if (length + 2 <= *size) continue;
-    char *larger = memcpy(malloc(*size *= 2), *line, length);
-    free(*line), *line = larger;
+    char *larger = malloc(2 * *size);
+    if (!larger) return unget_byte(s, c), s->public._flags |= _IO_ERR_SEEN, -1;
+    memcpy(larger, *line, length), free(*line), *line = larger, *size *= 2;
   }
   return length ? (store(*line + length, '\0'), (ssize_t)length) : -1;
 }

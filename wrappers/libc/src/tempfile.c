@@ -59,7 +59,9 @@ char *tmpnam(char to[L_tmpnam]) {
 FILE *tmpfile(void) {
   char name[] = P_tmpdir "/tmpfXXXXXX";
   int fd = mkstemp(name);
-  return fd < 0 ? NULL : (unlink(name), fdopen(fd, "w+"));
+  if (fd < 0) return NULL;
+  FILE *file = (unlink(name), fdopen(fd, "w+"));
+  return file ?: (close(fd), NULL);
 }
 
 ALIAS(mkostemps64, mkostemps);
