@@ -10,7 +10,7 @@ import (
 
 // A Flip is the search of a program with one bit of a file inverted.
 type Flip struct {
-	Bit    int // eight times the byte's offset, and the bit's number from the lowest; negative for none
+	Bit    int // eight times the byte's offset, and the bit's number from the lowest; negative for none, which must come first
 	Result scheduler.Result
 	Err    error
 	Read   bool // some execution has read bytes that the file had at the start
@@ -24,6 +24,7 @@ func ExploreFlips(program Program, config Config, name string, bits iter.Seq[int
 		return nil, false, err
 	}
 	file := &watchedFile{data: slices.Clone(config.Files[name])}
+	intact := map[string][]byte{name: config.Files[name]}
 	config.Files = maps.Clone(config.Files)
 	config.Files[name] = file.data
 	w := &watchdog{program: program, config: config, next: options.Journal}
@@ -34,6 +35,9 @@ func ExploreFlips(program Program, config Config, name string, bits iter.Seq[int
 		k.flipped, fit = file, true
 		for bit := range bits {
 			inHand, file.read, k.notes = &bit, false, k.notes[:0]
+			if bit >= 0 {
+				w.config.Intact, k.config.Intact = intact, intact
+			}
 			clear(k.goals.reached)
 			clear(k.goals.declared)
 			file.invert(bit)

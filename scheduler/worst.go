@@ -34,8 +34,9 @@ const triageShrinkSteps = shrinkSteps / 100
 // Worst is a systematic search for the finding that does the most harm, which is
 // the only one in its result. It goes on past lesser findings, and ends at the first
 // vulnerability; only that has a trace, and only if asked. Of the options it heeds
-// Depth, Livelock, Unshrunk, MaxExecutions, TimeLimit and Journal. A result that
-// comes with an error has what was found until then.
+// Depth, Livelock, Unshrunk, MaxExecutions, TimeLimit and Journal. The verdict is
+// Failed only if nothing worse can exist: a bounded or incomplete search may have a
+// lesser finding. A result that comes with an error has what was found until then.
 func Worst(system System, options Options, traced bool) (Result, error) {
 	s := newSearch(system, Options{
 		Depth: options.Depth, Livelock: options.Livelock, MaxExecutions: options.MaxExecutions, Journal: options.Journal, KeepGoing: true,
@@ -69,12 +70,11 @@ func Worst(system System, options Options, traced bool) (Result, error) {
 		return r, err
 	}
 	if t.worst.Trace != nil && !t.once && !options.Unshrunk {
-		// One place may have findings of several classes.
-		if shrunk := s.shrink(*t.worst, 0, newEffort(triageShrinkSteps, shrinkTime)); shrunk.Harm() == Vulnerability {
-			t.worst = &shrunk
-		}
+		t.worst = new(s.shrink(*t.worst, 0, newEffort(triageShrinkSteps, shrinkTime)))
 	}
-	r.Verdict, r.Findings = Failed, []Finding{*t.worst}
+	if r.Findings = []Finding{*t.worst}; t.endsAt(t.worst) || r.Verdict == Verified {
+		r.Verdict = Failed
+	}
 	return r, err
 }
 

@@ -77,6 +77,7 @@ func (s *settings) obey(target tracefile.Target) {
 	k.Inspection = k.With(asked.Inspection)
 	maps.Copy(k.Params, asked.Params)
 	maps.Copy(k.Files, asked.Files)
+	k.Intact = asked.Intact
 }
 
 // limit gives the search the flags that were set.

@@ -22,11 +22,15 @@ func checkReport(path string) error {
 	if ext := strings.ToLower(filepath.Ext(path)); ext != ".html" && ext != ".htm" {
 		return fmt.Errorf("--report is %q: it must be a file whose name ends in .html", path)
 	}
+	return checkWritable("--report", path)
+}
+
+func checkWritable(flag, path string) error {
 	_, err := os.Lstat(path)
 	fresh := errors.Is(err, fs.ErrNotExist)
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {
-		return fmt.Errorf("--report: cannot write %s: %w", path, errors.Unwrap(err))
+		return fmt.Errorf("%s: cannot write %s: %w", flag, path, errors.Unwrap(err))
 	}
 	f.Close()
 	if fresh {

@@ -39,8 +39,12 @@ func newProgressDisplay(heading string, began time.Time, options scheduler.Optio
 
 func (d *progressDisplay) update(counts scheduler.Counts) {
 	elapsed := time.Since(d.began)
-	d.counted.Store(fmt.Sprintf(" %s%s, %v", d.heading, viz.Coverage(counts), elapsed.Truncate(time.Second)))
-	d.expected.Store("  " + d.ahead.describe(counts, elapsed))
+	d.show(fmt.Sprintf(" %s%s, %v", d.heading, viz.Coverage(counts), elapsed.Truncate(time.Second)), "  "+d.ahead.describe(counts, elapsed))
+}
+
+func (d *progressDisplay) show(counted, expected string) {
+	d.counted.Store(counted)
+	d.expected.Store(expected)
 	if d.screen == nil {
 		d.screen = mpb.New(mpb.WithOutput(os.Stderr))
 		d.lines = []*mpb.Bar{d.screen.AddSpinner(0, mpb.BarWidth(1), showing(&d.counted)), d.screen.New(0, mpb.NopStyle(), showing(&d.expected))}

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -36,6 +37,8 @@ type Target struct {
 
 	// Contents holds the files that were put into the model, by their paths there.
 	Contents map[string][]byte `json:"contents,omitzero"`
+	// Flipped is the bit in which one of them differs from the user's file.
+	Flipped *FlippedBit `json:"flipped,omitzero"`
 
 	// A C program, or a harness file.
 	Files    []string `json:"files,omitzero"`
@@ -61,6 +64,13 @@ type Target struct {
 	Patience   int      `json:"patience,omitzero"` // see [ipc.Config]
 }
 
+// A FlippedBit is a bit of one of [Target.Contents].
+type FlippedBit struct {
+	Name string `json:"path"`
+	Byte int    `json:"byte"`
+	Bit  int    `json:"bit"`
+}
+
 // IsC reports whether the target's programs are C.
 func (t Target) IsC() bool { return t.Kind == CProgram || t.Kind == Harness }
 
@@ -73,6 +83,11 @@ func (t Target) Config() ipc.Config {
 		Divergence: t.Divergence, Params: map[string]string{}, Files: t.Contents, AnyTimers: t.AnyTimers,
 		NoRaces: t.NoRaces, ExploreRaces: t.ExploreRaces, SpuriousWakeups: t.SpuriousWakeups,
 		RacingLines: t.RacingLines, Patience: t.Patience, Inspection: t.Inspection,
+	}
+	if f := t.Flipped; f != nil && f.Byte >= 0 && f.Byte < len(t.Contents[f.Name]) {
+		intact := slices.Clone(t.Contents[f.Name])
+		intact[f.Byte] ^= 1 << (f.Bit & 7)
+		config.Intact = map[string][]byte{f.Name: intact}
 	}
 	if !t.IsC() {
 		for _, define := range t.Defines {

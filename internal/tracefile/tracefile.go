@@ -66,7 +66,10 @@ func SaveAll(folder string, target Target, findings []scheduler.Finding) error {
 		if findings[i].Trace == nil {
 			continue
 		}
-		path, err := save(folder, target, findings[i])
+		path, err := save(folder, string(cmp.Or(findings[i].Kind, "steps")), File{target, findings[i]})
+		if err == nil {
+			err = os.WriteFile(strings.TrimSuffix(path, ".json")+".dot", []byte(viz.Sequence(findings[i])), 0o666)
+		}
 		if err != nil {
 			return fmt.Errorf("cannot save the trace: %w", err)
 		}
@@ -112,24 +115,36 @@ func (f File) encode() ([]byte, error) {
 	return data, nil
 }
 
-func save(folder string, target Target, finding scheduler.Finding) (string, error) {
-	data, err := File{target, finding}.encode()
+// SaveFlipped writes the trace file of a target that has a flipped bit, and returns
+// its path. There may be thousands, so each goes without a Graphviz file.
+func SaveFlipped(folder string, target Target, finding scheduler.Finding) (string, error) {
+	path, err := save(folder, fmt.Sprintf("flip-%d.%d", target.Flipped.Byte, target.Flipped.Bit), File{target, finding})
+	if err != nil {
+		return "", fmt.Errorf("cannot save the trace: %w", err)
+	}
+	return path, nil
+}
+
+func save(folder, what string, file File) (string, error) {
+	data, err := file.encode()
 	if err != nil {
 		return "", err
 	}
 	if folder, err = filepath.Abs(folder); err != nil {
 		return "", err
 	}
-	sum := sha256.Sum256(data)
-	name := strings.Trim(unsafeInName.ReplaceAllString(strings.TrimSuffix(strings.TrimSuffix(target.Name, ".c"), ".toml"), "-"), "-")
-	base := filepath.Join(folder, fmt.Sprintf("%.80s-%s-%x", name, cmp.Or(finding.Kind, "steps"), sum[:4]))
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return "", err
 	}
-	return base + ".json", errors.Join(
-		os.WriteFile(base+".json", data, 0o666),
-		os.WriteFile(base+".dot", []byte(viz.Sequence(finding)), 0o666),
-	)
+	path := filepath.Join(folder, Name(file.Target, what, data)+".json")
+	return path, os.WriteFile(path, data, 0o666)
+}
+
+// Name returns the name, without an extension, of a file about a target that is to hold these data.
+func Name(target Target, what string, data []byte) string {
+	sum := sha256.Sum256(data)
+	name := strings.Trim(unsafeInName.ReplaceAllString(strings.TrimSuffix(strings.TrimSuffix(target.Name, ".c"), ".toml"), "-"), "-")
+	return fmt.Sprintf("%.80s-%s-%x", name, what, sum[:4])
 }
 
 // Load reads a trace file.

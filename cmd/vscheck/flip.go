@@ -1,0 +1,282 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vscheck/vscheck/internal/flip"
+	"github.com/vscheck/vscheck/internal/gobuild"
+	"github.com/vscheck/vscheck/internal/tracefile"
+	"github.com/vscheck/vscheck/internal/worker"
+	"github.com/vscheck/vscheck/scenarios"
+	"github.com/vscheck/vscheck/scheduler"
+	"github.com/vscheck/vscheck/viz"
+)
+
+type flipFlags struct {
+	testFlags
+	sweep   flip.Sweep
+	picture string
+}
+
+// notForFlips has the flags of run that flip refuses, with the reasons.
+var notForFlips = [][2]string{
+	{"keep-going", "each flip's search goes on until it finds a vulnerability"},
+	{"strategy", "a flip's class needs the systematic search"},
+	{"preemptions", "a flip's class needs the systematic search"},
+	{"no-sampling", "no flip is sampled"},
+	{"seed", "no flip is sampled"},
+	{"outcomes", "a flip is judged by its findings, not by its output"},
+	{"report", "open a dangerous bit's trace with vscheck show"},
+	{"checkpoint", "a sweep cannot be resumed"},
+}
+
+func newFlipCommand() *cobra.Command {
+	f := new(flipFlags)
+	cmd := &cobra.Command{
+		Use:   "flip TARGET... --in MODEL_PATH [flags] [-- ARGS]",
+		Short: "Flip each bit of a file in turn, and class what comes of it",
+		Long: `Check that a target passes with a file as it is. Then invert each bit of the file
+in turn, explore the target, and class the bit by the worst that any schedule does:
+vulnerability, failed load, denial of service or no effect.
+
+TARGET is what vscheck run takes, or with --run a Go package.
+
+Exit status: 1 if a flip is a vulnerability; or else 3 if one is undecided or was
+not run; or else 0. It is 2 for an error, and if the clean file does not pass.`,
+		Example: `  vscheck flip netacl/policy --in /etc/netperm-table -D strict=1
+  vscheck flip gate.c --in /etc/gate.conf --file /etc/gate.conf=gate.conf
+  vscheck flip site.toml --in /etc/passwd --json
+  vscheck flip ./acl --run TestPolicy --in testdata/policy.txt`,
+		RunE: f.flip,
+	}
+	flags, target := cmd.Flags(), &f.job.Target
+	flags.StringVar(&f.sweep.Path, "in", "", "flip the bits of the file at `MODEL_PATH`")
+	flags.StringVar(&f.picture, "picture", "", "draw where the classes lie in `FILE.svg`, in place of a file in the folder of --out")
+	flags.DurationVar(&f.sweep.TimePerFlip, "time-per-flip", 0, "leave a flip undecided after this `long` (default 100 times the clean file's, and at least 10s)")
+	flags.IntVar(&f.sweep.MaxTraces, "max-traces", 0, "save the traces of at most `N` dangerous bits (default as many as fit in 100 MiB)")
+	flags.StringVar(&target.Run, "run", "", "take TARGET as a Go package, and explore its one test that matches `RE`")
+	flags.StringVar(&target.Tags, "tags", "", "build that test with the tags of this `LIST`, separated by commas")
+	flags.BoolVar(&target.AllowLeaks, "allow-leaks", false, "let that test leave goroutines blocked")
+	f.declare(cmd)
+	for name, usage := range map[string]string{
+		"depth":          "class each flip by the findings within `N` steps",
+		"max-executions": "leave a flip undecided after `N` executions (default 100 times the clean file's, and at least 10000)",
+		"time-limit":     "stop the whole sweep after this `long`, such as 30s",
+		"out":            "save traces and the picture in `DIR`",
+		"jobs":           "flip in at most `N` worker processes",
+		"races":          "the `MODE` of the check for data races in C: report (the default) or off",
+	} {
+		flags.Lookup(name).Usage = usage
+	}
+	target.Divergence, flags.Lookup("divergence").DefValue = flip.DefaultDivergence, flip.DefaultDivergence.String()
+	for _, refused := range notForFlips {
+		flags.Lookup(refused[0]).Hidden = true
+	}
+	return cmd
+}
+
+func (f *flipFlags) validateSweep(cmd *cobra.Command) error {
+	given := cmd.Flags().Changed
+	for _, refused := range notForFlips {
+		if given(refused[0]) {
+			return fmt.Errorf("vscheck flip has no --%s: %s", refused[0], refused[1])
+		}
+	}
+	switch {
+	case f.sweep.Path == "":
+		return errors.New("flip needs --in MODEL_PATH: the file whose bits are to be flipped")
+	case f.job.Options.FirstDepth > 0:
+		return errors.New("vscheck flip takes one --depth, not a range")
+	case f.races == "explore":
+		return errors.New("vscheck flip has no --races explore: each flip might need other steps")
+	case given("time-per-flip") && f.sweep.TimePerFlip <= 0:
+		return fmt.Errorf("--time-per-flip is %v: it must be positive", f.sweep.TimePerFlip)
+	case given("max-traces") && f.sweep.MaxTraces < 0:
+		return fmt.Errorf("--max-traces is %d: it must not be negative", f.sweep.MaxTraces)
+	case !given("run") && (given("tags") || given("allow-leaks")):
+		return errors.New("--tags and --allow-leaks are for a Go test, which --run names")
+	case given("picture"):
+		if err := checkPicture(f.picture); err != nil {
+			return err
+		}
+	}
+	return f.validateSearch(cmd)
+}
+
+// checkPicture refuses a --picture that could not be written, so that no sweep is spent on it.
+func checkPicture(path string) error {
+	if !strings.EqualFold(filepath.Ext(path), ".svg") {
+		return fmt.Errorf("--picture is %q: it must be a file whose name ends in .svg", path)
+	}
+	return checkWritable("--picture", path)
+}
+
+func (f *flipFlags) flip(cmd *cobra.Command, args []string) error {
+	if err := f.validateSweep(cmd); err != nil {
+		return err
+	}
+	if err := f.aimSweep(cmd, args); err != nil {
+		return err
+	}
+	sweep, options := f.sweep, f.job.Options
+	sweep.Target, sweep.Workers, sweep.Out = f.job.Target, f.job.Workers, f.out
+	sweep.Depth, sweep.Livelock, sweep.Unshrunk = options.Depth, options.Livelock, options.Unshrunk
+	sweep.MaxExecutions, sweep.TimeLimit = options.MaxExecutions, options.TimeLimit
+	if cmd.Flags().Changed("max-traces") && sweep.MaxTraces == 0 {
+		sweep.Out = ""
+	}
+	display := newProgressDisplay("the clean file: ", time.Now(), options)
+	sweep.Progress = display.updateSweep
+	result, err := flip.Run(cmd.Context(), sweep)
+	display.close()
+	if clean, ok := errors.AsType[*flip.CleanError](err); ok {
+		if status := report(cmd, sweep.Target.Name, clean.Result, f.json, false); !errors.As(status, new(exitStatus)) {
+			return status
+		}
+	}
+	if err != nil {
+		return err
+	}
+	// The classes stand even if the picture cannot be saved.
+	if err := f.savePicture(result); err != nil {
+		defer cmd.PrintErrln("vscheck: cannot save the picture:", err)
+	}
+	if !f.json {
+		result.WriteText(cmd.OutOrStdout(), textOptions(cmd))
+	} else if err := result.WriteJSON(cmd.OutOrStdout()); err != nil {
+		return err
+	}
+	switch counts := result.Counts; {
+	case counts.Vulnerability > 0:
+		return statuses[scheduler.Failed]
+	case counts.Undecided+counts.Unrun > 0:
+		return statuses[scheduler.Incomplete]
+	}
+	return nil
+}
+
+// aimSweep completes the job's target.
+func (f *flipFlags) aimSweep(cmd *cobra.Command, args []string) error {
+	targets := args
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		targets = args[:dash]
+	}
+	switch {
+	case cmd.Flags().Changed("run"):
+		f.job.Target.Args = args[len(targets):]
+		return f.aimAtTest(cmd, targets)
+	case len(targets) == 0:
+		return errors.New("flip needs a target: the C files of one program, a harness file, a scenario from vscheck list, or with --run a Go package")
+	case isFolder(targets[0]) && !isScenario(targets[0]) || filepath.Ext(targets[0]) == ".go":
+		return fmt.Errorf("%s is taken for Go: name one of its tests with --run", targets[0])
+	}
+	return f.aim(cmd, args)
+}
+
+func (f *flipFlags) aimAtTest(cmd *cobra.Command, patterns []string) error {
+	ctx, target := cmd.Context(), &f.job.Target
+	if err := f.prepare(cmd); err != nil {
+		return err
+	}
+	if target.Race {
+		return errors.New("vscheck flip has no check for data races in Go")
+	}
+	run, err := parsePattern("--run", target.Run)
+	if err != nil {
+		return err
+	}
+	if len(patterns) == 0 {
+		patterns = []string{"."}
+	}
+	packages, err := gobuild.Load(ctx, gobuild.Settings{Tags: target.Tags}, patterns)
+	if err != nil {
+		return err
+	} else if len(packages) != 1 {
+		return fmt.Errorf("%d packages match %s: flip takes one", len(packages), strings.Join(patterns, " "))
+	}
+	tests, err := (&testPlan{job: f.job, run: run}).choose(ctx, packages[0])
+	if err != nil {
+		return err
+	} else if len(tests) != 1 {
+		return fmt.Errorf("%d tests match --run %s: flip takes one", len(tests), viz.Quote(target.Run))
+	}
+	request := f.request(cmd)
+	if *target = tests[0].job.Target; !tests[0].harness {
+		return nil
+	}
+	// Only a run of the test tells which checks it makes, and under what bound.
+	request.Target = *target
+	switch answers, ordinary := worker.RunChecks(ctx, request, run.narrow(target.Name)); {
+	case ordinary:
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case len(answers) != 1:
+		return fmt.Errorf("%s makes %d checks: flip takes one, so give each a subtest and name that with --run", target.Name, len(answers))
+	case answers[0].Err != nil:
+		return answers[0].Err
+	case answers[0].Target.Check == 0:
+		return fmt.Errorf("%s comes to no check whose bits can be flipped: see vscheck test", target.Name)
+	default:
+		*target = answers[0].Target
+		f.job.Options.Depth = cmp.Or(answers[0].Result.Depth, f.job.Options.Depth)
+	}
+	return nil
+}
+
+// savePicture names the picture after its content, as a trace is named, unless the user has named it.
+func (f *flipFlags) savePicture(result *flip.Result) (err error) {
+	var picture bytes.Buffer
+	if err := result.WriteSVG(&picture); err != nil {
+		return err
+	}
+	path := f.picture
+	if path == "" {
+		if err := os.MkdirAll(f.out, 0o777); err != nil {
+			return err
+		}
+		path = filepath.Join(f.out, tracefile.Name(f.job.Target, "flips", picture.Bytes())+".svg")
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return err
+	}
+	if err = os.WriteFile(path, picture.Bytes(), 0o666); err == nil {
+		result.Picture = path
+	}
+	return err
+}
+
+func (d *progressDisplay) updateSweep(p flip.Progress) {
+	total, elapsed := p.Counts.Total(), time.Since(d.began)
+	if total == 0 {
+		d.update(p.Clean)
+		return
+	}
+	done := total - p.Counts.Unrun
+	counted := fmt.Sprintf(" %d of %d bits, %d dangerous, %v", done, total, p.Counts.Vulnerability, elapsed.Truncate(time.Second))
+	if p.Traces > 0 {
+		d.show(counted, fmt.Sprintf("  %d of %d traces", p.Traced, p.Traces))
+		return
+	}
+	left := time.Duration(float64(elapsed) * float64(p.Counts.Unrun) / float64(max(1, done)))
+	d.show(counted, fmt.Sprintf("  about %v to go", left.Round(time.Second)))
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func isScenario(name string) bool {
+	_, ok := scenarios.Find(name)
+	return ok
+}

@@ -1,0 +1,79 @@
+package flip
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/vscheck/vscheck/scheduler"
+)
+
+// A look is how the views show a class of bits.
+type look struct {
+	letter byte
+	name   string
+	class  scheduler.Class
+	paint  string // a terminal's SGR code
+	fill   string // from Okabe and Ito's palette, which suits colour-blind readers
+	always bool   // it is listed even if no bit has it
+}
+
+// looks are in the order in which they stand for a mixed group of bits.
+var looks = []look{
+	{Vulnerability, "vulnerability", scheduler.Vulnerability, "1;31", "#d55e00", true},
+	{Undecided, "undecided", "", "1;35", "#cc79a7", false},
+	{Unrun, "not run", "", "2", "#999999", false},
+	{FailedLoad, "failed load", scheduler.FailedLoad, "36", "#56b4e9", true},
+	{DenialOfService, "denial of service", scheduler.DenialOfService, "33", "#f0e442", true},
+	{NoEffect, "no effect", "", "2", "#f0f0f0", true},
+}
+
+// worstOf returns the look of some bits, given their letters.
+func worstOf(bits string) look {
+	for _, l := range looks {
+		if strings.IndexByte(bits, l.letter) >= 0 {
+			return l
+		}
+	}
+	return looks[len(looks)-1]
+}
+
+// legend lists the classes, and then what stands for no class, if any bit has that.
+func (r *Result) legend() (classes []look) {
+	var others []look
+	for _, l := range looks {
+		if l.always {
+			classes = append(classes, l)
+		} else if *r.Counts.of(l.letter) > 0 {
+			others = append(others, l)
+		}
+	}
+	return append(classes, others...)
+}
+
+// share never rounds some bits to none, or nearly all to all.
+func share(part, whole int) string {
+	switch text := fmt.Sprintf("%.2f%%", 100*float64(part)/float64(whole)); {
+	case part > 0 && text == "0.00%":
+		return "<0.01%"
+	case part < whole && text == "100.00%":
+		return ">99.99%"
+	default:
+		return text
+	}
+}
+
+func number[N int | int64](n N) string {
+	digits := strconv.FormatInt(int64(n), 10)
+	for at := len(digits) - 3; at > 0; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
+func count[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return number(n) + " " + noun
+}
