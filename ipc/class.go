@@ -24,7 +24,7 @@ func (t *Thread) Disappoint(class scheduler.Class, message string) {
 
 // Disappoint is [Monitor.Violate] for a finding of this class. The thread of the event in hand goes on.
 func (m *Monitor) Disappoint(class scheduler.Class, message string) {
-	if !m.kernel.knowsClass(class) {
+	if !m.kernel.knowsClass(class) || m.keepAlarm(class, message, userSite()) {
 		return
 	}
 	f := &scheduler.Finding{Kind: scheduler.Monitor, Class: class, Message: m.name.Text + ": " + message, At: cmp.Or(m.Site, userSite())}

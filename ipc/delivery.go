@@ -306,6 +306,9 @@ func die(c *call) (int64, Errno) {
 	if c.commits() && (s == SIGPIPE || s == SIGALRM) { // which nobody need have meant
 		c.Note(fmt.Sprintf("a process can die of %v at %s", s, baseSite(t.body.Site())))
 	}
+	if c.commits() {
+		t.steps++ // so that a mark can name this step
+	}
 	c.terminate(128+int(s), s)
 	return 0, 0
 }

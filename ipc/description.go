@@ -38,8 +38,9 @@ const (
 	descriptionLetGo        // token n is written as the n-th reference is dropped
 	descriptionFault        // whether a socket has learnt that its peer is gone
 	descriptionNudged
-	descriptionFlags  // those of F_SETFL
-	descriptionLanded // token n is written as the n-th reference is received from a socket
+	descriptionFlags   // those of F_SETFL
+	descriptionLanded  // token n is written as the n-th reference is received from a socket
+	descriptionHolders // how many there are, where a monitor watches for the last close
 )
 
 // A channel is the part of a description that depends on what it is open on.
@@ -88,6 +89,7 @@ func (r *reference) inherit(child *Process) *reference {
 }
 
 func (r *reference) drop(c *call) {
+	r.announceClose(c)
 	if c.write(r.token()); c.commits() && !r.dropped {
 		r.dropped = true
 		r.description.open--

@@ -20,7 +20,16 @@ const (
 	ChrootEvent  EventKind = "chroot"
 	LogEvent     EventKind = "log"
 	ExitEvent    EventKind = "exit"
+
+	// The texts of these two are such as no harness announces.
+
+	// CloseEvent is the end of the last descriptor, in any process, of an open file, socket or end of a pipe.
+	CloseEvent EventKind = kernelKind + "close"
+	// KilledEvent follows the ExitEvent of a process that a signal has killed. Its text is the signal's name.
+	KilledEvent EventKind = kernelKind + "killed"
 )
+
+const kernelKind = "kernel:"
 
 // An Event is something that monitors can observe. It shows the process as it was before the step.
 type Event struct {
@@ -72,6 +81,23 @@ func (c *call) announce(e Event) {
 	}
 }
 
+// announceClose is the monitors' part in letting go of a reference. While any of them
+// watches for closes, those of one description are ordered, so that one is the last.
+func (r *reference) announceClose(c *call) {
+	d := r.description
+	if !c.watched(CloseEvent) {
+		return
+	}
+	c.write(d.resource(descriptionHolders, 0))
+	c.read(d.state())
+	// A footprint cannot go by the count, since one step may drop several references.
+	if last := d.open == 1 && !r.dropped && d.first.holder != nil; last || c.mode == offering {
+		e := Event{Kind: CloseEvent}
+		d.channel.locate(&e)
+		c.announce(e)
+	}
+}
+
 // Announce posts an event, and nothing else.
 func (t *Thread) Announce(kind EventKind, text string, value any) {
 	t.syscallOn("announce", text, func(c *call) (int64, Errno) {
@@ -96,7 +122,7 @@ func (t *Thread) Log(priority int, tag, line string) {
 
 // String puts the event in a few words.
 func (e Event) String() string {
-	text := strings.TrimSpace(fmt.Sprintf("%s %s", e.Kind, e.Object))
+	text := strings.TrimSpace(fmt.Sprintf("%s %s", strings.TrimPrefix(string(e.Kind), kernelKind), e.Object))
 	switch {
 	case e.Text != "":
 		text += " " + formatValue(e.Text)

@@ -89,6 +89,8 @@ func (c *call) replace(path string, program Program, file ownership, args, env [
 		c.retired = append(c.retired, t.body)
 		t.body = program(t)
 	}
+	c.endTenants()
+	c.startTenants(path, p)
 }
 
 // Arguments returns those of the last exec. The caller must not change them.

@@ -14,6 +14,7 @@ type Monitor struct {
 	object
 	kernel *Kernel
 	Site   string // of findings that belong to no step, for a monitor that is not the user's Go code
+	role
 }
 
 // A rule is a monitor's interest in one kind of event.
@@ -40,13 +41,19 @@ type monitoring struct {
 	rules   []rule
 	endings []ending
 
+	composed *composition
+	profiles []*scheduler.MonitorProfile // these outlive an execution
+
 	// While a monitor's code runs.
+	handler   *Monitor // whose handler it is; nil for a match
 	rule      *rule
 	thread    *Thread
 	violation *scheduler.Finding // the first, until the step is over
 }
 
-func (m *monitoring) reset() { *m = monitoring{rules: m.rules[:0], endings: m.endings[:0]} }
+func (m *monitoring) reset() {
+	*m = monitoring{rules: m.rules[:0], endings: m.endings[:0], profiles: m.profiles}
+}
 
 // observing is set while a monitor's code runs, which belongs to no thread.
 var observing bool
@@ -80,6 +87,9 @@ func (m *Monitor) AtEnd(judge func()) {
 }
 
 func (r *rule) observe(c *call, e Event) {
+	if c.commits() && !r.monitor.runs() {
+		return
+	}
 	c.monitoring.rule, c.monitoring.thread = r, c.thread
 	r.monitor.run(c.commits(), func() {
 		switch {
@@ -87,10 +97,12 @@ func (r *rule) observe(c *call, e Event) {
 		case r.handle == nil && c.commits():
 			r.monitor.violate(scheduler.Monitor, e.String(), r.site())
 		case r.handle == nil:
+			r.monitor.involveAlarm(c)
 		case c.commits():
+			c.monitoring.handler = r.monitor
 			r.handle(e)
 		default:
-			c.write(r.monitor.resource(0, 0))
+			r.monitor.involve(c)
 		}
 	})
 	c.monitoring.rule, c.monitoring.thread = nil, nil
@@ -98,10 +110,16 @@ func (r *rule) observe(c *call, e Event) {
 
 func (r *rule) site() string { return cmp.Or(functionSite(r.handle), functionSite(r.match)) }
 
+// handle calls a handler that has no event of its own.
+func (m *Monitor) handle(code func()) {
+	m.kernel.monitoring.handler = m
+	m.run(true, code)
+}
+
 // run calls the user's code. A panic in a trial run is left for the real one.
 func (m *Monitor) run(real bool, code func()) {
 	defer func() {
-		observing = false
+		observing, m.kernel.monitoring.handler = false, nil
 		switch value := recover().(type) {
 		case nil:
 		case callFromMonitor:
@@ -126,7 +144,7 @@ func (m *Monitor) Violate(message string) {
 // violate places the finding at the step in hand, or else at this site.
 func (m *Monitor) violate(kind scheduler.Kind, message, site string) {
 	state := &m.kernel.monitoring
-	if state.violation != nil {
+	if state.violation != nil || kind == scheduler.Monitor && m.keepAlarm("", message, site) {
 		return
 	}
 	if state.thread != nil && kind == scheduler.Monitor {
@@ -135,8 +153,11 @@ func (m *Monitor) violate(kind scheduler.Kind, message, site string) {
 	state.violation = &scheduler.Finding{Kind: kind, Message: m.name.Text + ": " + message, At: site}
 }
 
-// convict stops a thread whose step has broken a rule.
+// convict ends the monitors' part in a step, and stops the thread if that has broken a rule.
 func (m *monitoring) convict(t *Thread) {
+	if m.composed != nil {
+		m.propagate(t)
+	}
 	if f := m.violation; f != nil {
 		m.violation = nil
 		if t.failAt(f.Kind, f.Message, f.At); t.kernel.effect.Failure != nil {
@@ -148,7 +169,7 @@ func (m *monitoring) convict(t *Thread) {
 // Handling reports whether one of the monitor's handlers is running, and whether it has an event.
 func (m *Monitor) Handling() (running, hasEvent bool) {
 	r := m.kernel.monitoring.rule
-	return observing && (r == nil || r.monitor == m), r != nil
+	return observing && (r == nil || r.monitor == m), m.kernel.monitoring.thread != nil
 }
 
 // Owe records that the process of the event in hand must give a response.
@@ -169,17 +190,34 @@ func (m *Monitor) Settle(what string) {
 // of the execution. Only its own steps change its debts, so an exit needs no
 // order with other processes' events.
 func (p *Process) collectDebts(by *Thread) {
-	if len(p.debts) == 0 {
-		return
-	}
-	d, how := p.debts[0], "exits"
+	how := "exits"
 	if by == nil {
 		how = "is left waiting"
 	}
-	state := &d.rule.monitor.kernel.monitoring
-	state.thread = by
-	d.rule.monitor.violate(scheduler.Monitor, fmt.Sprintf("%s %s, and still owes %s", p.main.Name(), how, d.what), d.rule.site())
-	state.thread, p.debts = nil, nil
+	for _, d := range p.debts {
+		if m := d.rule.monitor; m.runs() {
+			m.kernel.monitoring.thread = by
+			m.violate(scheduler.Monitor, fmt.Sprintf("%s %s, and still owes %s", p.main.Name(), how, d.what), d.rule.site())
+			m.kernel.monitoring.thread = nil
+		}
+	}
+	p.debts = nil
+}
+
+// announceEnd shows the end of the process to the monitors. If it is killed, its own see nothing of that.
+func (c *call) announceEnd(status int, killedBy Signal) {
+	if killedBy != 0 {
+		c.endTenants()
+	}
+	if c.watched(ExitEvent) {
+		c.announce(Event{Kind: ExitEvent, Status: status})
+	}
+	if killedBy != 0 && c.watched(KilledEvent) {
+		c.announce(Event{Kind: KilledEvent, Status: status, Text: killedBy.String()})
+	}
+	for _, d := range c.process.debts {
+		d.rule.monitor.involveAlarm(c)
+	}
 }
 
 func (k *Kernel) finishMonitors() *scheduler.Finding {
@@ -188,7 +226,15 @@ func (k *Kernel) finishMonitors() *scheduler.Finding {
 		k.threads.all[0].inOrder(func(t *Thread) { t.process.collectDebts(nil) })
 	}
 	for _, e := range state.endings {
-		e.monitor.run(true, e.judge)
+		if e.monitor.runs() {
+			e.monitor.handle(e.judge)
+		}
+		if state.composed != nil {
+			state.propagate(nil)
+		}
+	}
+	if state.violation == nil && state.composed != nil {
+		return state.composed.judge()
 	}
 	return state.violation
 }

@@ -135,6 +135,7 @@ func (forkOp) offer(t *Thread, o offer) {
 	o.Write(o.alive)
 	o.Write(t.bore(len(t.children) + 1))
 	o.Write(pidResource(pidOf(t, int32(len(t.children)+1))))
+	t.offerTenants(o)
 }
 
 // bore is the token that the thread writes if its child of this ordinal is a process.
@@ -145,6 +146,7 @@ func (t *Thread) bore(ordinal int) scheduler.Resource {
 func (forkOp) take(t *Thread, _ int) {
 	child := t.kernel.newThread(t, t.birth.name)
 	t.kernel.newProcess(t.process, child)
+	t.forkTenants(child.process)
 	if child.body = t.birth.body; child.body == nil {
 		child.process.forgetHandlers()
 		child.body = t.birth.program(child)
@@ -173,9 +175,7 @@ func (c *call) terminate(status int, killedBy Signal) {
 	p := c.process
 	c.write(p.alive())
 	c.write(p.resource(processExited))
-	if c.watched(ExitEvent) {
-		c.announce(Event{Kind: ExitEvent, Status: status})
-	}
+	c.announceEnd(status, killedBy)
 	p.table.closeAll(c, func(*slot) bool { return true })
 	unwanted := c.notifyParent(status, killedBy)
 	switch c.mode {
@@ -191,6 +191,7 @@ func (c *call) terminate(status int, killedBy Signal) {
 		p.collectDebts(c.thread)
 		p.main.stopAll(nil)
 	}
+	c.endTenants()
 }
 
 // stopAll ends the thread, and those of its descendants that are in its process, but for one.

@@ -128,5 +128,6 @@ func (s *search) result() Result {
 	default:
 		r.Verdict = Verified
 	}
+	r.reportMonitors(remarks)
 	return r
 }

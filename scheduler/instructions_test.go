@@ -111,6 +111,7 @@ type family struct {
 	draw func(d dice) []instruction
 	// setUp makes its objects, and keep draws the closing of descriptors that a process begins with.
 	setUp, keep func(d dice) []instruction
+	compose     func(d dice) *ensemble
 	inspect     func(d dice) ipc.Inspection
 }
 
@@ -294,6 +295,9 @@ func drawProgram(d dice, size int, looping bool) (p program, drawn []string) {
 		}
 		if f.setUp != nil {
 			p.before = append(p.before, f.setUp(d)...)
+		}
+		if f.compose != nil {
+			p.ensemble = f.compose(d)
 		}
 		if f.inspect != nil {
 			p.inspection = p.inspection.With(f.inspect(d))

@@ -134,9 +134,10 @@ func (l *Ledger) Settle(lot *Lot, r Result) {
 // worker is left to conclude it. Its traces are as they were found.
 func (l *Ledger) Result(stopped string) Result {
 	t := &l.Tally
-	r := Result{Verdict: Incomplete, Counts: t.Counts, Assumptions: t.Remarks.Assumptions, Notes: t.Remarks.Notes, Stopped: stopped}
+	r := Result{Verdict: Incomplete, Counts: t.Counts, Assumptions: slices.Clone(t.Remarks.Assumptions), Notes: t.Remarks.Notes, Stopped: stopped}
 	if r.Estimate, r.Findings = 0, t.findingSet().list; len(r.Findings) > 0 {
 		r.Verdict = Failed
 	}
+	r.reportMonitors(t.Remarks)
 	return r
 }

@@ -41,6 +41,7 @@ type program struct {
 	anyTimers     bool
 	spurious      bool // wake-ups
 	monitored     bool
+	ensemble      *ensemble
 	inspection    ipc.Inspection
 	before, after []instruction // the threads are started
 }
@@ -54,6 +55,9 @@ func (in instruction) String() string { return in.text + ";" }
 func (p program) String() string {
 	text := fmt.Sprintf("mutex kind %d, semaphores at %d, queues of %d, any timers %v, spurious wake-ups %v, inspection %v, set-up %v and %v",
 		p.mutexKind, p.initial, p.capacity, p.anyTimers, p.spurious, p.inspection, p.before, p.after)
+	if p.ensemble != nil {
+		text += fmt.Sprintf(", monitors %+v", *p.ensemble)
+	}
 	for _, s := range p.threads {
 		text += "\n\t" + s.String()
 	}
@@ -88,6 +92,7 @@ type machine struct {
 	setID      int
 	shared
 	monitored uint64 // the state of the monitors
+	composed  uint64 // and that of the ensemble
 
 	onStep func(*worker)
 	onEnd  func()
@@ -99,6 +104,9 @@ func newMachine(p program) *machine {
 		m.opening = append(m.opening, do(func(w *worker) { w.start(s) }, "start").then(func(w *worker) { m.first = append(m.first, w.t.Child()) }))
 	}
 	m.opening = append(m.opening, p.after...)
+	if p.ensemble != nil {
+		m.opening = slices.Insert(m.opening, 0, do(p.ensemble.setUp, "compose"))
+	}
 	m.Kernel = ipc.New(m.boot, ipc.Config{AnyTimers: p.anyTimers, SpuriousWakeups: p.spurious, Inspection: p.inspection})
 	return m
 }
@@ -120,6 +128,7 @@ func (m *machine) boot(t *ipc.Thread) ipc.Body {
 	if m.monitored = 0; m.program.monitored {
 		m.monitor(t)
 	}
+	m.composed = 0
 	main := m.newWorker(nil, script{setUp: m.opening})
 	m.workers = append(m.workers, main)
 	return main
@@ -166,7 +175,7 @@ func (m *machine) state() (sum uint64) {
 	for _, w := range m.workers {
 		sum += w.history
 	}
-	return sum + m.monitored + m.variables[0]<<20 + m.variables[1] + m.variables[2]<<40
+	return sum + m.monitored + m.composed + m.variables[0]<<20 + m.variables[1] + m.variables[2]<<40
 }
 
 func (m *machine) anyFailed() bool {

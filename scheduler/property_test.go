@@ -110,6 +110,9 @@ func compareSearch(p program, strategy string, depth, budget int, merge bool,
 	}
 	kinds := map[scheduler.Kind]bool{}
 	for _, f := range result.Findings {
+		if f.Kind == scheduler.Unreached {
+			continue // a monitor's host need not start
+		}
 		if _, err := scheduler.Replay(newMachine(p), f, scheduler.Options{}); err != nil {
 			return true, fmt.Errorf("the finding %q does not replay: %w", f.Message, err)
 		}

@@ -53,6 +53,8 @@ type Result struct {
 	Outcomes []string `json:"outcomes,omitzero"`
 	// Notes are what the harness had to tell the user.
 	Notes []string `json:"notes,omitzero"`
+	// Monitors is the report on the monitors, if they are composed.
+	Monitors *MonitorReport `json:"monitors,omitzero"`
 	// RacingLines are those whose accesses were steps, if races were explored.
 	RacingLines []string `json:"racing_lines,omitzero"`
 	// Depth is the bound under which the search ran.

@@ -39,18 +39,19 @@ type remarks struct {
 	Bounded            bool
 	Assumptions, Notes []string
 	Unreached, Reached []Finding
+	Monitors           *MonitorReport
 }
 
 func (s *search) remarks() remarks {
 	if l := s.options.Resume; l != nil {
 		return l.Tally.Remarks
 	}
-	return remarks{s.strategy.bounded(), s.system.Assumptions(), s.system.Notes(), s.system.Unreached(), s.system.Reached()}
+	return remarks{s.strategy.bounded(), s.system.Assumptions(), s.system.Notes(), s.system.Unreached(), s.system.Reached(), monitorsOf(s.system)}
 }
 
 func (r *remarks) add(other remarks) {
 	const mostNotes = 1001 // as many as one system keeps
-	r.Bounded = r.Bounded || other.Bounded
+	r.Bounded, r.Monitors = r.Bounded || other.Bounded, r.Monitors.Join(other.Monitors)
 	r.Assumptions = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.Assumptions, other.Assumptions))))
 	for _, note := range other.Notes {
 		if len(r.Notes) < mostNotes && !slices.Contains(r.Notes, note) {

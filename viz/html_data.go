@@ -19,6 +19,7 @@ type pageData struct {
 	Coverage    string                    `json:"coverage"`
 	Assumptions []string                  `json:"assumptions"`
 	Notes       []string                  `json:"notes"`
+	Monitors    []string                  `json:"monitors,omitempty"`
 	Outcomes    []string                  `json:"outcomes,omitzero"`
 	Findings    []pageFinding             `json:"findings"`
 	Example     *pageTrace                `json:"example,omitzero"`
@@ -96,6 +97,7 @@ func newPageData(name string, r scheduler.Result, sources map[string][]byte) *pa
 		Meaning:     printable(meaning(r)),
 		Assumptions: pageList(r.Assumptions, printable),
 		Notes:       pageList(r.Notes, printable),
+		Monitors:    pageMonitors(r),
 		Sources:     sourceExcerpts(r, sources),
 		Words:       []string{""},
 		index:       map[string]int{"": 0},

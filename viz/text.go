@@ -31,6 +31,7 @@ func Text(w io.Writer, name string, r scheduler.Result, options TextOptions) {
 	if r.Outcomes != nil {
 		writeOutcomes(w, r.Outcomes)
 	}
+	writeMonitors(w, r, options)
 	for _, note := range r.Notes {
 		fmt.Fprintf(w, "note: %s\n", printable(note))
 	}

@@ -25,6 +25,8 @@ const (
 	Chroot  = ipc.ChrootEvent
 	Log     = ipc.LogEvent
 	Exit    = ipc.ExitEvent
+	Close   = ipc.CloseEvent
+	Killed  = ipc.KilledEvent
 )
 
 // Announce is a step that monitors see as an event of this kind.
@@ -39,7 +41,7 @@ func Announce(kind EventKind, text string, value any) {
 // order in which they can occur, so it pays to match narrowly.
 //
 // Its state is whatever variables its handlers close over; threads must leave
-// them alone. Handlers may call its methods, and no other part of the model.
+// them alone. Handlers may call its methods and use [Published] values, and no other part of the model.
 // A harness gives all monitors their rules before it starts a thread or a process.
 type Monitor struct {
 	binding

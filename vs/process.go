@@ -49,6 +49,14 @@ func OpenTerminal() (user, program uintptr) {
 // PID returns the process's number.
 func (p *Process) PID() int { return p.pid }
 
+// Kill sends the process SIGKILL, if it is still there and the caller has the right.
+func (p *Process) Kill() {
+	t := current()
+	p.check(t, "the process")
+	t.Kill(p.pid, ipc.SIGKILL)
+	t.Park()
+}
+
 // Wait waits until the process has exited, and returns its exit status.
 func (p *Process) Wait() int {
 	t := current()

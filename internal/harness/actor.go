@@ -24,7 +24,8 @@ type actor struct {
 	last, next int // instructions
 	failed     bool
 
-	pids             map[*member][]int // of the processes started so far; all actors share it
+	pids             map[*member][]int          // of the processes started so far; all actors share it
+	counters         map[*rule]*ipc.Publication // of the actor that sets the rules up
 	socket, listener ipc.FD
 	unread           []byte // received, and not yet expected
 	ended            bool   // nothing more will be received

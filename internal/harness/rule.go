@@ -20,7 +20,10 @@ type rule struct {
 
 	never, after, until *eventPattern
 	each, then          *eventPattern
-	sometimes           *eventPattern
+	sometimes, count    *eventPattern
+	always, finally     *comparison
+	while               *comparison // unless it holds, the first of the rule's events does not count
+	standing
 }
 
 // An eventPattern picks out some events of one kind.
@@ -39,13 +42,15 @@ var scopes = map[string]func(ipc.Event) string{
 }
 
 func (h *Harness) readRules(list value) {
-	for _, table := range list.tables("name never after until each then sometimes per class") {
+	for _, table := range list.tables("name never after until each then sometimes count always finally while per class " + standingKeys) {
 		r := &rule{name: table.required("name").text(), site: table.site(), class: table.at("class").class()}
 		if slices.ContainsFunc(h.rules, func(o *rule) bool { return o.name == r.name }) {
 			table.at("name").complain("there is a rule called %q already", r.name)
 		}
 		r.key = scopes[cmp.Or(table.at("per").word(slices.Sorted(maps.Keys(scopes))...), "site")]
-		switch v := table.oneOf("never each sometimes"); v.name {
+		r.standing = h.readStanding(table)
+		r.while = h.readComparison(table.at("while"), r)
+		switch v := table.oneOf("never each sometimes count always finally"); v.name {
 		case "never":
 			r.never, r.after, r.until = h.readPattern(v), h.readPattern(table.at("after")), h.readPattern(table.at("until"))
 			table.forbid("then", "goes with each")
@@ -54,11 +59,28 @@ func (h *Harness) readRules(list value) {
 			table.forbid("after until", "goes with never")
 		case "sometimes":
 			r.sometimes = h.readPattern(v)
-			table.forbid("after until then per class", "cannot go with sometimes")
+			table.forbid("after until then per class guarantees reference", "cannot go with sometimes")
+		case "count":
+			r.count, r.until = h.readPattern(v), h.readPattern(table.at("until"))
+			table.forbid("after then class", "cannot go with count")
+			if r.name != "" && !counterName.MatchString(r.name) {
+				table.at("name").complain("the name %q of a counter must consist of letters, digits and _, and not begin with a digit", r.name)
+			}
+		case "always":
+			if r.always = h.readComparison(v, r); r.always != nil && len(r.always.counters) > 0 && !r.always.holds(func(*rule) int { return 0 }) {
+				v.complain("always is %q, which is false at the start, when every counter is 0", r.always.text)
+			}
+			table.forbid("after until then per while", "cannot go with always")
+		case "finally":
+			r.finally = h.readComparison(v, r)
+			table.forbid("after until then per while", "cannot go with finally")
 		}
 		h.rules = append(h.rules, r)
 	}
 }
+
+// prefixedKinds are those of the kernel's events whose text is not their word in the file.
+var prefixedKinds = map[ipc.EventKind]ipc.EventKind{"close": ipc.CloseEvent, "killed": ipc.KilledEvent}
 
 const conditions = "by user object text root status not"
 
@@ -71,7 +93,8 @@ func (h *Harness) readPattern(v value) *eventPattern {
 	if p.announced {
 		p.kind = ipc.EventKind(kind.text())
 	} else {
-		p.kind = ipc.EventKind(kind.word("connect", "accept", "open", "read", "write", "exec", "chroot", "log", "exit"))
+		p.kind = ipc.EventKind(kind.word("connect", "accept", "open", "read", "write", "exec", "chroot", "log", "exit", "close", "killed"))
+		p.kind = cmp.Or(prefixedKinds[p.kind], p.kind)
 	}
 	return p
 }
@@ -111,7 +134,7 @@ func (p *eventPattern) passes(e ipc.Event) bool {
 // checkAnnouncements keeps a misspelt event from making a rule hold.
 func (h *Harness) checkAnnouncements() error {
 	for _, r := range h.rules {
-		for _, p := range []*eventPattern{r.never, r.after, r.until, r.each, r.then, r.sometimes} {
+		for _, p := range []*eventPattern{r.never, r.after, r.until, r.each, r.then, r.sometimes, r.count} {
 			mentions := func(o *cbuild.Object) bool { return o.HasString(string(p.kind)) }
 			if p != nil && p.announced && !slices.ContainsFunc(h.Objects(), mentions) {
 				return fmt.Errorf("%s: no program or wrapper announces the event %q (for one of the kernel's, write call = %[2]q)", p.site, p.kind)
@@ -126,12 +149,37 @@ func (h *Harness) checkAnnouncements() error {
 func (r *rule) install(a *actor) {
 	m := a.Kernel().NewMonitor(r.name)
 	m.Site = r.site
+	if a.failed = !r.declare(a.Thread, m); a.failed {
+		return
+	}
+	for _, value := range slices.Concat(a.published(r.while), a.published(r.finally)) {
+		m.Reads(a.Thread, value)
+	}
 	on := func(p *eventPattern, handle func(ipc.Event)) {
-		if p != nil {
+		switch {
+		case p == nil:
+		case r.while != nil && p == cmp.Or(r.never, r.each, r.sometimes, r.count):
+			m.Observe(a.Thread, p.kind, p.passes, func(e ipc.Event) {
+				if r.while.holds(a.count) {
+					handle(e)
+				}
+			})
+		default:
 			m.Observe(a.Thread, p.kind, p.passes, handle)
 		}
 	}
+	check := func() {
+		if c := cmp.Or(r.always, r.finally); !c.holds(a.count) {
+			r.violate(m, c.failure(a.count))
+		}
+	}
 	switch {
+	case r.count != nil:
+		r.installCounter(a, m, on)
+	case r.always != nil:
+		m.React(a.Thread, check, a.published(r.always)...)
+	case r.finally != nil:
+		m.AtEnd(check)
 	case r.sometimes != nil:
 		a.MustReach(r.name)
 		on(r.sometimes, func(ipc.Event) { m.Reached(r.name) })
@@ -148,7 +196,7 @@ func (r *rule) install(a *actor) {
 				r.violate(m, fmt.Sprintf("no %s follows %s", r.then.kind, slices.Min(left)))
 			}
 		})
-	case r.after == nil && r.until == nil && r.class != "":
+	case r.after == nil && r.until == nil && (r.class != "" || r.while != nil):
 		on(r.never, func(e ipc.Event) { r.violate(m, e.String()) })
 	case r.after == nil && r.until == nil:
 		on(r.never, nil)

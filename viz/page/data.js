@@ -9,6 +9,7 @@ import { byId } from "./dom.js";
  * @property {string} coverage
  * @property {string[]} assumptions
  * @property {string[]} notes
+ * @property {string[]} [monitors]
  * @property {string[]} [outcomes]
  * @property {Finding[]} findings
  * @property {PackedTrace} [example]

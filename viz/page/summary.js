@@ -6,13 +6,14 @@ import { counted } from "./words.js";
 /** @import { Run } from "./data.js" */
 
 /** @param {Run} run */
-export function showSummary({ coverage, assumptions, notes, outcomes, tree }) {
+export function showSummary({ coverage, assumptions, notes, monitors, outcomes, tree }) {
   /** @type {(title: string, items: string[]) => HTMLElement[]} */
   const list = (title, items) =>
     items.length > 0 ? [html("h2", {}, title), fill(html("ul"), items.map(listItem))] : [];
   const parts = [
     ...list("Covered", coverage ? [coverage] : []),
     ...list("Assumes", assumptions),
+    ...list("Monitors", monitors ?? []),
     ...list("Notes", notes),
     ...(outcomes ? [html("h2", {}, counted(outcomes.length, "outcome")), html("pre", {}, outcomes.join("\n"))] : []),
   ];
