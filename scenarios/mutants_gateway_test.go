@@ -10,11 +10,11 @@ func init() {
 	)
 	mutants = append(mutants, []mutant{
 		{"netperm: the last match wins", table,
-			"for _, rule := range t.Rules {\n\t\tif rule.Attribute == \"hosts\"",
-			"for _, rule := range slices.Backward(t.Rules) {\n\t\tif rule.Attribute == \"hosts\"", "netacl/policy"},
+			"for _, rule := range t.Rules {\n\t\tif rule.Matches",
+			"for _, rule := range slices.Backward(t.Rules) {\n\t\tif rule.Matches", "netacl/policy"},
 		{"netperm: no match permits", table,
 			"rule, !rule.Deny\n\t\t}\n\t}\n\treturn Rule{}, false", "rule, !rule.Deny\n\t\t}\n\t}\n\treturn Rule{}, true", "ftp-gw/denied"},
-		{"netperm: rules for every program are ignored", table, ` || slices.Contains(apps, "*")`, "", "netacl/permit"},
+		{"netperm: rules for every program are ignored", "firewall/netperm/parse.go", ` || p.words[0] == "*"`, "", "netacl/permit"},
 		{"netperm: a forged name is believed", host, "slices.Contains(addresses, address)", `!slices.Contains(addresses, "")`, "netacl/permit"},
 		{"netperm: a pattern need not reach the end", host, "strings.HasSuffix(text,", "strings.Contains(text,", "netacl/permit"},
 

@@ -23,6 +23,8 @@ import (
 // A Guard is the program. The zero value has no defect.
 type Guard struct {
 	Table string // the netperm-table's path, if it is not [netperm.Path]
+	// Strict makes it serve nobody if the table has a malformed line, where the original skips the line.
+	Strict bool
 
 	// GroupSetsUser is the original's defect: -group sets the user id, and leaves the group's alone.
 	GroupSetsUser bool
@@ -48,9 +50,9 @@ func (g Guard) Main(args []string) int {
 }
 
 func (g Guard) guard(name string, host netperm.Host, log journal.Journal) error {
-	table, err := netperm.Load(cmp.Or(g.Table, netperm.Path), "netacl-"+name)
+	table, err := g.load(name, host)
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot load the table: %w", err)
 	}
 	for _, skipped := range table.Skipped {
 		log.Printf("skipped: %v", skipped)
@@ -71,6 +73,23 @@ func (g Guard) guard(name string, host netperm.Host, log journal.Journal) error 
 	program := service.Command[0]
 	log.Printf("permit host=%s service=%s execute=%s", host, name, program)
 	return fmt.Errorf("cannot execute %s: %w", program, syscall.Exec(program, service.Command, os.Environ()))
+}
+
+// load returns the service's rules that match the host.
+func (g Guard) load(name string, host netperm.Host) (netperm.Table, error) {
+	var fault error
+	table, err := netperm.LoadSome(cmp.Or(g.Table, netperm.Path), "netacl-"+name, func(rule netperm.Rule) bool {
+		if g.Strict && fault == nil && rule.Attribute == "hosts" && !rule.Deny {
+			if _, err := ParseService(rule.Options()); err != nil {
+				fault = fmt.Errorf("line %d is malformed: %w", rule.Line, err)
+			}
+		}
+		return rule.Matches(host)
+	})
+	if g.Strict && len(table.Skipped) > 0 {
+		fault = table.Skipped[0]
+	}
+	return table, cmp.Or(err, fault)
 }
 
 // peer identifies the host on descriptor 0, and leaves that as the service expects it.

@@ -44,25 +44,28 @@ func (h Host) String() string { return h.Name + "/" + h.Address }
 // Matches compares a pattern of digits, dots and stars with the address, as
 // text, and any other pattern with the name.
 func (h Host) Matches(pattern string) bool {
-	if strings.Trim(pattern, "0123456789.*") == "" {
-		return Match(pattern, h.Address)
+	for _, c := range []byte(pattern) {
+		if (c < '0' || c > '9') && c != '.' && c != '*' {
+			return Match(strings.ToLower(pattern), h.Name)
+		}
 	}
-	return Match(strings.ToLower(pattern), h.Name)
+	return Match(pattern, h.Address)
 }
 
 // Match reports whether the whole text fits the pattern, in which * stands for
 // any run of characters and nothing else is special.
 func Match(pattern, text string) bool {
-	pieces := strings.Split(pattern, "*")
-	if len(pieces) == 1 {
-		return pattern == text
+	piece, pattern, starred := strings.Cut(pattern, "*")
+	if !starred {
+		return piece == text
 	}
-	text, ok := strings.CutPrefix(text, pieces[0])
 	// The earliest place for each piece leaves most room for the rest, so there is no backtracking.
-	for _, piece := range pieces[1 : len(pieces)-1] {
-		if ok {
-			_, text, ok = strings.Cut(text, piece)
+	text, ok := strings.CutPrefix(text, piece)
+	for ok {
+		if piece, pattern, starred = strings.Cut(pattern, "*"); !starred {
+			return strings.HasSuffix(text, piece)
 		}
+		_, text, ok = strings.Cut(text, piece)
 	}
-	return ok && strings.HasSuffix(text, pieces[len(pieces)-1])
+	return false
 }

@@ -18,7 +18,7 @@ authsrv: deny-hosts 10.0.0.9 *.evil.example
 ftp-gw: hosts *
 `
 
-func parse(t *testing.T, text, app string) Table {
+func mustParse(t *testing.T, text, app string) Table {
 	t.Helper()
 	table, err := Parse([]byte(text), app)
 	if err != nil {
@@ -47,7 +47,7 @@ func TestATableReadsTheSameHoweverItIsSaved(t *testing.T) {
 		"byte-order mark":  "\ufeff" + sample,
 		"UTF-16":           string(wide),
 	} {
-		if diff := cmp.Diff(want, parse(t, text, "authsrv")); diff != "" {
+		if diff := cmp.Diff(want, mustParse(t, text, "authsrv")); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
 		}
 	}
@@ -62,7 +62,7 @@ func TestAMalformedLineIsSkippedAndNamed(t *testing.T) {
 		"app: permit-hosts -exec x":    "permit-hosts names no host",
 		" # app: permit-hosts *":       "column one",
 	} {
-		table := parse(t, "app: first\n"+line+"\napp: last", "app")
+		table := mustParse(t, "app: first\n"+line+"\napp: last", "app")
 		got := fmt.Sprint(table.Skipped)
 		if len(table.Rules) != 2 || !strings.Contains(got, "line 2 ") || !strings.Contains(got, reason) {
 			t.Errorf("%q: rules %v, skipped %s; want line 2 and %q", line, table.Rules, got, reason)
@@ -71,7 +71,7 @@ func TestAMalformedLineIsSkippedAndNamed(t *testing.T) {
 }
 
 func TestTheFirstMatchWins(t *testing.T) {
-	table := parse(t, sample, "authsrv")
+	table := mustParse(t, sample, "authsrv")
 	for _, c := range []struct {
 		host      Host
 		line      int
@@ -103,7 +103,7 @@ func TestMatch(t *testing.T) {
 }
 
 func TestSeconds(t *testing.T) {
-	table := parse(t, "app: good 60\napp: good 1\napp: bad -1", "app")
+	table := mustParse(t, "app: good 60\napp: good 1\napp: bad -1", "app")
 	for attribute, want := range map[string]time.Duration{"good": time.Minute, "absent": time.Hour} {
 		if got, err := table.Seconds(attribute, time.Hour); got != want || err != nil {
 			t.Errorf("%s: %v, %v; want %v", attribute, got, err, want)

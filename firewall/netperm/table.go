@@ -10,15 +10,11 @@
 package netperm
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/vscheck/vscheck/wrappers/os"
 )
@@ -43,66 +39,21 @@ type Rule struct {
 }
 
 // Load reads the rules for app from a file.
-func Load(path, app string) (Table, error) {
+func Load(path, app string) (Table, error) { return LoadSome(path, app, anyRule) }
+
+// LoadSome is [Load], but leaves out the rules that keep is false of. It must not retain their Args.
+func LoadSome(path, app string, keep func(Rule) bool) (Table, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return Table{}, err
 	}
-	return Parse(content, app)
+	return parse(content, app, keep)
 }
 
 // Parse returns the rules for app. A malformed line is no error: see [Table.Skipped].
-func Parse(content []byte, app string) (Table, error) {
-	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	if err != nil {
-		return Table{}, err
-	}
-	text := strings.ReplaceAll(strings.ReplaceAll(string(content), "\r\n", "\n"), "\r", "\n")
-	var table Table
-	for i, line := range strings.Split(text, "\n") {
-		if strings.HasPrefix(line, "#") || strings.TrimSpace(line) == "" {
-			continue
-		}
-		apps, rule, err := parseRule(line)
-		rule.Line = i + 1
-		switch {
-		case err != nil:
-			table.Skipped = append(table.Skipped, fmt.Errorf("line %d is malformed: %w", rule.Line, err))
-		case slices.Contains(apps, app) || slices.Contains(apps, "*"):
-			table.Rules = append(table.Rules, rule)
-		}
-	}
-	return table, nil
-}
+func Parse(content []byte, app string) (Table, error) { return parse(content, app, anyRule) }
 
-func parseRule(line string) (apps []string, rule Rule, err error) {
-	if strings.HasPrefix(strings.TrimSpace(line), "#") {
-		return nil, rule, errors.New("a comment must start in column one")
-	}
-	head, body, found := strings.Cut(line, ":")
-	if !found {
-		return nil, rule, errors.New("no colon follows the program's name")
-	}
-	for app := range strings.SplitSeq(head, ",") {
-		words := strings.Fields(app)
-		if len(words) != 1 {
-			return nil, rule, errors.New("what precedes the colon is not a list of programs with commas between them")
-		}
-		apps = append(apps, words[0])
-	}
-	words := strings.Fields(body)
-	if len(words) == 0 {
-		return nil, rule, errors.New("nothing follows the colon")
-	}
-	rule.Args = words[1:]
-	if rule.Attribute, rule.Deny = strings.CutPrefix(words[0], "deny-"); !rule.Deny {
-		rule.Attribute = strings.TrimPrefix(words[0], "permit-")
-	}
-	if rule.Attribute == "hosts" && len(rule.Patterns()) == 0 {
-		return nil, rule, fmt.Errorf("%s names no host", words[0])
-	}
-	return apps, rule, nil
-}
+func anyRule(Rule) bool { return true }
 
 // Find returns the first rule with this attribute.
 func (t Table) Find(attribute string) (Rule, bool) {
@@ -139,16 +90,23 @@ func (t Table) Seconds(attribute string, fallback time.Duration) (time.Duration,
 // If none matches, the host is refused and the rule's Line is 0.
 func (t Table) Admit(host Host) (rule Rule, permitted bool) {
 	for _, rule := range t.Rules {
-		if rule.Attribute == "hosts" && slices.ContainsFunc(rule.Patterns(), host.Matches) {
+		if rule.Matches(host) {
 			return rule, !rule.Deny
 		}
 	}
 	return Rule{}, false
 }
 
+// Matches reports whether it is a hosts rule, and one of its patterns fits the host.
+func (r Rule) Matches(host Host) bool {
+	return r.Attribute == "hosts" && slices.ContainsFunc(r.Patterns(), host.Matches)
+}
+
+func isOption(arg string) bool { return strings.HasPrefix(arg, "-") }
+
 // Patterns returns the arguments before the first option.
 func (r Rule) Patterns() []string {
-	if i := slices.IndexFunc(r.Args, func(arg string) bool { return strings.HasPrefix(arg, "-") }); i >= 0 {
+	if i := slices.IndexFunc(r.Args, isOption); i >= 0 {
 		return r.Args[:i]
 	}
 	return r.Args
