@@ -25,7 +25,8 @@ func init() {
 		About: "hosts and -chroot are judged rightly over N connections at once to a forking daemon",
 	})
 	register(Scenario{
-		Name: "netacl/policy", Params: []string{"deny", "allow", "service", "strict"}, Harness: func() { netaclPolicy(mended) },
+		Name: "netacl/policy", Params: []string{"deny", "allow", "service", "strict", "every"}, Harness: netaclPolicy,
+		Files: map[string][]byte{siteTable: []byte(policySample)},
 		About: "under /etc/netperm-table, the hosts in deny never reach the service, and those in allow do",
 	})
 	registerTwins(Scenario{

@@ -1,47 +1,97 @@
 package scenarios
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
 
+	"github.com/vscheck/vscheck/firewall/netacl"
 	"github.com/vscheck/vscheck/firewall/netperm"
 	"github.com/vscheck/vscheck/vs"
+	"github.com/vscheck/vscheck/wrappers/net"
+	"github.com/vscheck/vscheck/wrappers/os"
+	"github.com/vscheck/vscheck/wrappers/syscall"
 )
 
 // netaclPolicy runs netacl under the reader's own table. The expected answers
 // are the reader's too: they come from -D deny and -D allow.
-func netaclPolicy(install netaclInstaller) {
+func netaclPolicy() {
 	service := vs.Param("service", "ftpd")
 	if len(strings.Fields(service)) != 1 || strings.ContainsAny(service, " \t,:") {
 		vs.Refuse("service is %q: it must be one name, as in netacl-ftpd", service)
+	}
+	if intact := vs.Intact(siteTable); intact != nil {
+		policyDamaged(intact, service)
+		return
 	}
 	table, isSample := policyTable(service)
 	claims := policyClaims(isSample)
 	for _, claim := range claims {
 		vs.MustReach(claim.address)
 	}
-	install(policyNetacl)
 	policyFurnish(table)
 
 	claim := sitePick(claims)
 	policyRequireName(table, claim)
-	claim.register()
-
-	m := vs.NewMonitor("policy")
-	isNetacl := func(e vs.Event) bool { return e.Program == policyNetacl }
-	m.When(vs.Exec, isNetacl, func(e vs.Event) {
-		m.Assert(claim.allowed, "%s is in deny, but reaches %s: %s", claim.address, e.Object, claim.explain(table))
-		m.Reached(claim.address)
-	})
-	m.When(vs.Exit, isNetacl, func(vs.Event) {
-		m.Assert(!claim.allowed, "%s is in allow, but is turned away: %s", claim.address, claim.explain(table))
-		m.Reached(claim.address)
-	})
-	siteDaemon("21", 0, policyNetacl, service)
-	siteDrain(claim.dial("21"))
+	policyTry(service, []policyClaim{claim}, func() netperm.Table { return table })
 	fmt.Fprintf(vs.Stdout, "%s: %s\n", claim.address, claim.explain(table))
+}
+
+// policyTry has the hosts call netacl, one after another. The table is for messages.
+func policyTry(service string, claims []policyClaim, table func() netperm.Table) {
+	policyWatch(claims, table)
+	guard := netacl.Guard{Strict: policyIsStrict()}
+	siteMust(os.Chdir("/"))
+	listener, err := net.Listen("tcp", ":21")
+	siteMust(err)
+	for _, claim := range claims {
+		claim.register()
+		claim.dial("21")
+		vs.Fork("netacl", func() int {
+			siteMust(syscall.Close(0)) // for the connection to take its place
+			_, err := listener.Accept()
+			siteMust(err)
+			return guard.Main([]string{"netacl", service})
+		}).Wait()
+	}
+}
+
+func policyIsStrict() bool { return vs.IntParam("strict", 0) != 0 }
+
+// policyWatch judges one netacl for each claim, in their order.
+func policyWatch(claims []policyClaim, table func() netperm.Table) {
+	m, rejected := vs.NewMonitor("policy"), false
+	m.When(vs.Log, func(e vs.Event) bool { return strings.Contains(e.Text, ": cannot load the table: ") }, func(e vs.Event) {
+		m.Expect(vs.FailedLoad, rejected, "netacl logs %q", e.Text)
+		rejected = true
+	})
+	m.On(vs.Exec, func(e vs.Event) {
+		claim, got := claims[0], policyGrant{e.Object, e.Root, e.UID, e.GID}
+		if !claim.allowed {
+			m.Expect(vs.Vulnerability, false, "%s is in deny, but reaches %s: %s", claim.address, e.Object, claim.explain(table()))
+		} else if claim.grant != nil && got != *claim.grant {
+			m.Expect(vs.Vulnerability, false, "%s should reach %v, but reaches %v: %s", claim.address, claim.grant, got, claim.explain(table()))
+		}
+	})
+	m.When(vs.Exit, func(e vs.Event) bool { return e.Process == "netacl" }, func(e vs.Event) {
+		claim, served := claims[0], e.Program != ""
+		if claims = claims[1:]; claim.allowed && !served && !rejected {
+			m.Expect(vs.DenialOfService, false, "%s is in allow, but is turned away: %s", claim.address, claim.explain(table()))
+		}
+		m.Reached(claim.address)
+	})
+}
+
+// A policyGrant is what a host that is let in gets.
+type policyGrant struct {
+	program, root string // from the real root
+	uid, gid      int
+}
+
+func (g policyGrant) String() string {
+	return fmt.Sprintf("%s as %d:%d under %s", g.program, g.uid, g.gid, g.root)
 }
 
 // A policyClaim is the reader's word that a host is let in, or kept out.
@@ -49,6 +99,10 @@ type policyClaim struct {
 	siteHost
 	nameGiven bool
 	allowed   bool
+
+	// What the intact table gives it, if this one is damaged.
+	service netacl.Service
+	grant   *policyGrant
 }
 
 const policyMaxHosts = 256
@@ -104,16 +158,16 @@ func policyParseClaim(list, item string) policyClaim {
 	if name == netperm.Unknown {
 		name = ""
 	}
-	return policyClaim{siteHost{address: address, name: name}, nameGiven, list == "allow"}
+	return policyClaim{siteHost: siteHost{address: address, name: name}, nameGiven: nameGiven, allowed: list == "allow"}
+}
+
+func (c policyClaim) host() netperm.Host {
+	return netperm.Host{Address: c.address, Name: cmp.Or(strings.ToLower(strings.TrimSuffix(c.name, ".")), netperm.Unknown)}
 }
 
 // explain names the rule at work, for a message. No verdict rests on it.
 func (c policyClaim) explain(table netperm.Table) string {
-	host := netperm.Host{Address: c.address, Name: netperm.Unknown}
-	if c.name != "" {
-		host.Name = strings.ToLower(strings.TrimSuffix(c.name, "."))
-	}
-	switch rule, permitted := table.Admit(host); {
+	switch rule, permitted := table.Admit(c.host()); {
 	case rule.Line == 0:
 		return "no rule matches it"
 	case permitted:

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -23,8 +24,8 @@ netacl-ftpd: permit-hosts 132.181.11.188 -chroot /srv/ftp -user ftp -exec /bin/f
 	policySampleDeny  = "10.0.9.4,192.0.2.7"
 	policySampleAllow = "10.0.0.2,132.181.11.188"
 
-	// A rule's words have no spaces, so no rule can name this path and overwrite netacl.
-	policyNetacl = "/under inspection/netacl"
+	policyUserLine  = "%s:x:%d:%[2]d::/:\n"
+	policyGroupLine = "%s:x:%d:\n"
 
 	// Each program and each malformed line costs steps, and a run must stay well within the default depth.
 	policyMaxBytes     = 256 << 10
@@ -34,12 +35,14 @@ netacl-ftpd: permit-hosts 132.181.11.188 -chroot /srv/ftp -user ftp -exec /bin/f
 
 // policyTable returns the service's rules, and reports the lines that do not do what they seem to.
 func policyTable(service string) (table netperm.Table, isSample bool) {
-	strict := vs.IntParam("strict", 0) != 0
+	strict := policyIsStrict()
 	content, err := os.ReadFile(siteTable)
-	if isSample = errors.Is(err, os.ErrNotExist); isSample {
-		vs.Note("this is a sample table: check your own with --file %s=PATH", siteTable)
+	if errors.Is(err, os.ErrNotExist) {
 		content, err = []byte(policySample), nil
 		siteWrite(siteTable, policySample)
+	}
+	if isSample = string(content) == policySample; isSample {
+		vs.Note("this is a sample table: check your own with --file %s=PATH", siteTable)
 	}
 	if len(content) > policyMaxBytes {
 		vs.Refuse("%s has %d bytes: the limit is %d", siteTable, len(content), policyMaxBytes)
@@ -126,8 +129,8 @@ func policyFurnish(table netperm.Table) {
 			vs.Refuse("%s: line %d: %s cannot be a program: %v", siteTable, rule.Line, service.Command[0], err)
 		}
 	}
-	policyAddAccounts("/etc/passwd", "%s:x:%d:%[2]d::/:\n", users)
-	policyAddAccounts("/etc/group", "%s:x:%d:\n", groups)
+	policyAppend("/etc/passwd", policyAccounts(policyUserLine, users))
+	policyAppend("/etc/group", policyAccounts(policyGroupLine, groups))
 	vs.Note("netacl is taken to start as root, and the programs, folders, users and groups that its rules name to exist")
 }
 
@@ -146,7 +149,7 @@ func policyInstall(root, program string) error {
 	case name == "" || name == "." || name == "..", err == nil && info.IsDir():
 		return errors.New("it is a folder")
 	case err != nil:
-		vs.Install(file, func([]string) int { return 0 })
+		vs.Install(file, policyService)
 	case info.Mode()&0o111 == 0 || !info.Mode().IsRegular():
 		return errors.New("it is a file of another kind")
 	}
@@ -167,16 +170,23 @@ func policyMakeFolder(root, folder string) (string, error) {
 	return path.Join(root, inside), os.MkdirAll(path.Join(root, inside), 0o755)
 }
 
-// policyAddAccounts appends to a file of accounts. A look-up takes the first entry, so those already there stand.
-func policyAddAccounts(file, format string, names []string) {
-	content, err := os.ReadFile(file)
-	siteMust(err)
-	content = append(content, '\n')
+func policyService([]string) int { return 0 }
+
+// policyAccounts returns the lines to add to a file of accounts. A look-up takes the first entry, so those already there stand.
+func policyAccounts(format string, names []string) string {
+	lines := []byte{'\n'}
 	slices.Sort(names)
 	for i, name := range slices.Compact(names) {
 		if name != "" {
-			content = fmt.Appendf(content, format, name, 2000+i)
+			lines = fmt.Appendf(lines, format, name, 2000+i)
 		}
 	}
-	siteWrite(file, string(content))
+	return string(lines)
+}
+
+func policyAppend(name, text string) {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
+	siteMust(err)
+	_, err = file.WriteString(text)
+	siteMust(cmp.Or(err, file.Close()))
 }

@@ -25,7 +25,11 @@ const (
 )
 
 // siteMust stops an execution in which the environment itself has gone wrong.
-func siteMust(err error) { vs.Assert(err == nil, "in the environment: %v", err) }
+func siteMust(err error) {
+	if err != nil {
+		vs.Assert(false, "in the environment: %v", err)
+	}
+}
 
 func siteWrite(name, content string) {
 	siteMust(os.MkdirAll(path.Dir(name), 0o755))
