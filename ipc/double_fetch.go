@@ -20,6 +20,7 @@ type Fetch struct {
 	Loops        bool     // it keeps a loop going, so it vouches for nothing outside Guards
 	Waits        bool     // and that loop does nothing else
 	Clamps       bool     // a value that fails the check is replaced
+	Measures     bool     // it is of a string, for the sake of its length
 	Within       []int    // the positions in the program of the read, and of the calls that it is inside
 	Guards       [][2]int // the runs of positions that are reached only if the check allows
 }
@@ -37,25 +38,28 @@ const longestFetch = 64 << 10
 type sample struct {
 	Range
 	moment
-	data []byte
+	data    []byte
+	bounded bool // it is a copy, whose length does not depend on what it finds
 }
 
 func (t *Thread) sample(r Range) sample {
-	r = r.now()
-	s := sample{r, t.now(), make([]byte, max(0, min(r.Size, longestFetch)))}
+	s := sample{Range: r.now(), moment: t.now(), bounded: r.Bulk && (!r.Text || r.Size <= longestRange)}
+	s.data = make([]byte, max(0, min(s.Size, longestFetch)))
 	for i := range s.data {
 		s.data[i] = byte(r.Space.memory.Peek(r.Address+uint64(i), 1))
 	}
 	return s
 }
 
+func (s *Space) is(other *Space) bool { return s == other || s.shared && other.shared }
+
 func (r *Range) overlaps(other *Range) bool {
-	return r.Space == other.Space && (r.Size == Anywhere || other.Size == Anywhere ||
+	return r.Space.is(other.Space) && (r.Size == Anywhere || other.Size == Anywhere ||
 		r.Address < other.Address+uint64(other.Size) && other.Address < r.Address+uint64(r.Size))
 }
 
 func (r *Range) includes(other *Range) bool {
-	return r.Space == other.Space && r.Address <= other.Address && other.Address+uint64(other.Size) <= r.Address+uint64(r.Size)
+	return r.Space.is(other.Space) && r.Address <= other.Address && other.Address+uint64(other.Size) <= r.Address+uint64(r.Size)
 }
 
 // at returns the byte at an address, if the sample has it.
@@ -100,6 +104,9 @@ func (t *Thread) takeWatched(op operation, alternative int) {
 	default:
 		if t.errno == 0 && len(t.valueChecks()) > 0 {
 			t.watchSynchronisation(op, call)
+		}
+		if t.errno == 0 && (call.Op == "write" || call.Op == "pwrite") {
+			t.watchFileWrite(call)
 		}
 	}
 }
@@ -163,6 +170,22 @@ func (t *Thread) watchAtomic() {
 	}
 }
 
+// channelOf returns what the descriptor of a call stands for, or nil.
+func (t *Thread) channelOf(call scheduler.Call) channel {
+	if s := t.process.descriptors().find(FD{Number: int32(call.Argument)}); s != nil && !s.isConsole() {
+		return s.description.channel
+	}
+	return nil
+}
+
+// watchFileWrite takes a write to a mapped file for a store to all of it.
+func (t *Thread) watchFileWrite(call scheduler.Call) {
+	if f, ok := t.channelOf(call).(*openFile); ok && f.node.segment != nil {
+		table, all := tableOf[fetchTable](t.kernel), Range{Space: &Space{shared: true}, Address: f.node.segment.address, Size: MaxSegment}
+		table.stores = append(table.stores, sample{Range: all, moment: t.now()})
+	}
+}
+
 func (t *Thread) noteStore(r Range) {
 	table := tableOf[fetchTable](t.kernel)
 	table.stores = append(table.stores, t.sample(r))
@@ -184,13 +207,13 @@ func (t *Thread) fetch(r Range, f *Fetch) {
 		t.useFetched(s, f, false)
 	}
 	if f.Waits {
-		t.forgetChecks(everyCheck)
+		t.forgetChecks(func(c valueCheck) bool { return !c.Loops || !c.guards(f) })
 	}
 	if !f.Checks {
 		return
 	}
 	t.forgetChecks(func(c valueCheck) bool {
-		return s.includes(&c.Range) || s.Space == c.Space && s.Address == c.Address && s.Text
+		return s.includes(&c.Range) || s.Text && s.overlaps(&c.Range) && s.Address == c.Address
 	})
 	table := tableOf[fetchTable](t.kernel)
 	if table.checks == nil {
@@ -205,6 +228,9 @@ func (t *Thread) useFetched(s sample, f *Fetch, onlyIfGuarded bool) {
 	for i := range slices.Backward(checks) {
 		c := &checks[i]
 		if !s.overlaps(&c.Range) || slices.Equal(c.Within, f.Within) || (onlyIfGuarded || c.locked || c.Loops) && !c.guards(f) {
+			continue
+		}
+		if c.Measures && s.bounded && !f.Measures {
 			continue
 		}
 		if change := t.changeSince(c, &s); change != nil {
@@ -276,10 +302,10 @@ func (t *Thread) watchSynchronisation(op operation, call scheduler.Call) {
 	case verb == "semop":
 		t.passSemop(op)
 	case verb == "read":
-		if s := t.process.descriptors().find(FD{Number: int32(call.Argument)}); s != nil && !s.isConsole() {
-			if _, isFile := s.description.channel.(*openFile); !isFile {
-				t.forgetChecks(everyCheck)
-			}
+		switch t.channelOf(call).(type) {
+		case nil, *openFile:
+		default:
+			t.forgetChecks(everyCheck)
 		}
 	case slices.Contains(handshakeVerbs, verb), verb == "try-wait" && t.value != 0:
 		t.forgetChecks(everyCheck)

@@ -12,6 +12,7 @@ type Fetch struct {
 	Loops        bool
 	Waits        bool
 	Clamps       bool
+	Measures     bool
 	Within       []int
 	Guards       [][2]int
 }
@@ -36,7 +37,8 @@ func (o *Object) Fetch(addresses []uint64, bulk bool) Fetch {
 		return Fetch{Checks: true, Uses: true, Within: within}
 	}
 	f := flow{listing: l, callers: within[1:], budget: new(mostFollowed)}.fromRead(within[0], bulk)
-	return Fetch{Checks: f.checks || f.loops, Uses: f.uses, Loops: f.loops && !f.checks, Waits: f.waits, Clamps: f.clamps, Within: within, Guards: f.guards}
+	return Fetch{Checks: f.checks || f.loops, Uses: f.uses, Loops: f.loops && !f.checks, Waits: f.waits, Clamps: f.clamps,
+		Measures: bulk && measurers.MatchString(l.word(within[0])), Within: within, Guards: f.guards}
 }
 
 // A fate is what becomes of a value.
@@ -120,6 +122,9 @@ func (f flow) from(at int) fate {
 	if f.has(start, end, comparisons...) {
 		f.tested = f.tested || !f.is(end-1, "0") || !f.is(end-2, "==", "!=", ">")
 		f.counted = f.counted || f.hasCounter(start, end)
+		if !f.compared && f.isSearchKey(at, start, end) {
+			return f.use().and(fate{checks: true})
+		}
 		f.compared = true
 	}
 	f.compared = f.compared || f.is(start, "!") || f.is(end, "&&", "||") || f.is(start-1, "&&", "||")
@@ -226,9 +231,36 @@ func (f flow) intoLoop(keyword int) fate {
 func (l *listing) hasCounter(start, end int) bool {
 	from, to := l.loop(start)
 	for at := from; at < to; at++ {
-		counts := l.is(at+1, "++", "--", "+=", "-=") || l.is(at-1, "++", "--") && !l.is(at+1, "->", ".")
-		if counts && l.isVariable(at) && (l.is(start, l.word(at)) && !l.is(start+1, "->", ".") || l.is(end-1, l.word(at)) && l.isVariable(end-1)) {
+		if l.counts(at) && (l.is(start, l.word(at)) && !l.is(start+1, "->", ".") || l.is(end-1, l.word(at)) && l.isVariable(end-1)) {
 			return !l.sleeps(from, to)
+		}
+	}
+	return false
+}
+
+// counts reports whether a variable is moved on at a position, as by i++ or p = p->next.
+func (l *listing) counts(at int) bool {
+	return l.isVariable(at) && (l.is(at+1, "++", "--", "+=", "-=") || l.is(at-1, "++", "--") && !l.is(at+1, "->", ".") ||
+		l.is(at+1, "=") && l.is(at+2, l.word(at)) && l.is(at+3, "->", "+"))
+}
+
+// isSearchKey reports whether an operand is compared, for equality, with each entry that a loop goes through.
+func (l *listing) isSearchKey(operand, start, end int) bool {
+	operator := start
+	for operator < end && !l.is(operator, "==", "!=") {
+		operator = l.next(operator)
+	}
+	if operand < operator {
+		start = operator
+	} else {
+		end = operator
+	}
+	from, to := l.loop(operand)
+	for entry := start; entry < end; entry++ {
+		for at := from; at < to && (l.is(entry-1, "[") || l.is(entry+1, "->")); at++ {
+			if l.is(at, l.word(entry)) && l.counts(at) {
+				return true
+			}
 		}
 	}
 	return false

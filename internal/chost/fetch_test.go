@@ -36,7 +36,7 @@ func TestDoubleFetch(t *testing.T) {
 	}
 	elsewhere := map[string][2]string{"bad_functions": {"fits", "copy"}, "bad_getter": {"length", "length"}}
 	messages := map[string]string{
-		"bad_direct": "double fetch of mmap(4096): checked as 4, changed by child, and used as 40",
+		"bad_direct": "double fetch of /dev/shm/area: checked as 4, changed by child, and used as 40",
 		"bad_name":   `checked as "ok", changed by child, and used as "/etc/shadow"`,
 	}
 	for _, match := range regexp.MustCompile(`CASE\((\w+), (\w+)\),`).FindAllStringSubmatch(string(text), -1) {

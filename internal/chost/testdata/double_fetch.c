@@ -29,7 +29,7 @@ static struct {
 } *s;
 
 static char buf[64];
-static int total, ends[2];
+static int total, file, ends[2];
 
 static void use(int n) { total += n; }
 static int fits(void) { return s->len <= 8; }
@@ -56,6 +56,7 @@ static void set_guarded(void) { sem_wait(&s->guard), s->len = 40, sem_post(&s->g
 static void answer(void) { sem_wait(&s->request), s->len = 40, sem_post(&s->reply); }
 static void answer_by_pipe(void) { s->len = 40, write(ends[1], "", 1); }
 static void answer_by_flag(void) { s->len = 40, s->ready = 1; }
+static void write_file(void) { pwrite(file, &(int){40}, sizeof(int), 0); }
 static void count(void) { s->count++; }
 static void publish(void) { s->count++, s->len = 40, s->count++; }
 
@@ -173,6 +174,22 @@ static void bad_request_loop(void) {
     if (s->len > 8) continue; /* check */
     printf("%d\n", s->len); /* use */
   }
+}
+
+static void bad_search(void) {
+  static const int known[] = {4, 40};
+  if (s->len != 4) return; /* check */
+  for (int i = 0; i < 2; i++)
+    if (known[i] == s->len) total++; /* use */
+}
+
+static void bad_through_file(void) {
+  if (s->len <= 8) use(s->len); /* check, use */
+}
+
+static void copy_measured(void) {
+  size_t n = strlen(s->name);
+  if (n < 8) memcpy(buf, s->name, n);
 }
 
 static void copy_once(void) {
@@ -318,7 +335,8 @@ static const struct {
     CASE(bad_volatile, set_size), CASE(bad_bound, set_len), CASE(bad_minimum, set_size), CASE(bad_clamp, set_len),
     CASE(bad_allocation, set_len), CASE(bad_header, set_header), CASE(bad_assertion, set_len), CASE(bad_atomic, set_amount),
     CASE(bad_atomic_update, set_amount), CASE(bad_update, set_len), CASE(bad_relock, set_locked),
-    CASE(bad_late_semaphore, set_guarded), CASE(bad_request_loop, set_len),
+    CASE(bad_late_semaphore, set_guarded), CASE(bad_request_loop, set_len), CASE(bad_search, set_len),
+    CASE(bad_through_file, write_file), CASE(copy_measured, set_name),
     CASE(copy_once, set_len), CASE(copy_after_look, set_len), CASE(copy_header, set_header), CASE(copy_name, set_name),
     CASE(spin, set_ready), CASE(spin_asleep, set_ready), CASE(spin_with_break, set_ready), CASE(spin_on_copy, set_ready),
     CASE(spin_on_function, set_ready), CASE(two_sections, set_locked), CASE(by_semaphore, answer), CASE(by_pipe, answer_by_pipe),
@@ -327,7 +345,8 @@ static const struct {
 };
 
 int main(int argc, char **argv) {
-  s = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  file = shm_open("/area", O_RDWR | O_CREAT, 0600), ftruncate(file, 4096);
+  s = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   pthread_mutexattr_t shared;
   pthread_mutexattr_init(&shared), pthread_mutexattr_setpshared(&shared, PTHREAD_PROCESS_SHARED), pthread_mutex_init(&s->mutex, &shared);
   sem_init(&s->request, 1, 0), sem_init(&s->reply, 1, 0), sem_init(&s->guard, 1, 1), pipe(ends);
