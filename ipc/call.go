@@ -26,6 +26,7 @@ type call struct {
 	deadline time.Duration // when it stops waiting
 	wakes    time.Duration // when time alone may let it go on
 	blocked  bool
+	stalled  bool      // it could not go on, whether it waits or not
 	resumes  bool      // it is the rest of a write
 	awaited  []*Thread // those that it is blocked on, while describing
 
@@ -151,7 +152,7 @@ func (c *call) need(token scheduler.Resource) {
 
 // block returns the error of a call that cannot go on now.
 func (c *call) block() Errno {
-	if c.blocked = c.waits; !c.blocked {
+	if c.blocked, c.stalled = c.waits, true; !c.blocked {
 		c.timeOut()
 	}
 	return ETIMEDOUT

@@ -120,6 +120,11 @@ func (t *Thread) setIDs(group bool, userVerb, groupVerb string, wanted IDs, chan
 	}
 	t.syscall(verb, 0, func(c *call) (int64, Errno) {
 		changed, errno := change(c, *ids)
+		if errno == 0 && c.suffers(faultSetuid) {
+			if changed, errno = *ids, EAGAIN; verb == "setgid" { // whose manual page has no EAGAIN
+				errno = EPERM
+			}
+		}
 		if c.tracksResidue() {
 			c.recordIDs(group, wanted, changed, errno)
 		}
@@ -137,6 +142,8 @@ func (t *Thread) SetGroups(groups []int) {
 		var errno Errno
 		if !c.process.privileged() {
 			errno = EPERM
+		} else if c.suffers(faultSetuid) {
+			errno = ENOMEM
 		}
 		if c.tracksResidue() {
 			c.recordGroups(groups, errno)

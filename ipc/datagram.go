@@ -32,10 +32,14 @@ const (
 	inboxCapacity  = 256
 )
 
-const (
-	assumeReliableUDP   = "UDP loses, repeats and reorders nothing"
-	assumeInboxCapacity = "a Unix socket holds 256 datagrams"
-)
+const assumeInboxCapacity = "a Unix socket holds 256 datagrams"
+
+var assumeOfUDP = map[faultSet]string{
+	0:                     "UDP loses, repeats and reorders nothing",
+	faultLostDatagram:     "UDP repeats and reorders nothing",
+	faultRepeatedDatagram: "UDP loses and reorders nothing, and a repeated datagram arrives twice in a row",
+	datagramFaults:        "UDP reorders nothing, and a repeated datagram arrives twice in a row",
+}
 
 func (b *datagramQueue) head() scheduler.Resource { return b.resource(inboxHead, 0) }
 func (b *datagramQueue) tail() scheduler.Resource { return b.resource(inboxTail, 0) }
@@ -64,6 +68,18 @@ func (b *datagramQueue) add(c *call, d delivery) {
 		d.data = slices.Clone(d.data)
 		b.arrived = append(b.arrived, d)
 	}
+}
+
+// addOverNetwork is add for a datagram that a fault can lose or repeat.
+func (b *datagramQueue) addOverNetwork(c *call, d delivery) {
+	if c.suffers(faultLostDatagram) {
+		return
+	}
+	if c.suffers(faultRepeatedDatagram) {
+		c.write(b.resource(inboxArrived, len(b.arrived)+1))
+		b.add(c, d)
+	}
+	b.add(c, d)
 }
 
 func (s *socket) datagramReady(c *call, writing bool) bool {
@@ -136,10 +152,10 @@ func (s *socket) sendUDP(c *call, data []byte, e *envelope) Errno {
 	case s.inbox.mute:
 		return EPIPE
 	}
-	c.Assume(assumeReliableUDP)
+	c.Assume(assumeOfUDP[c.faults&datagramFaults])
 	from := netip.AddrPortFrom(r.source, s.bindAnywhere(c, e.drawn).Port())
 	if target := c.addressee(r, from); target != nil {
-		target.inbox.add(c, delivery{data: data, from: Address{Family: target.Family, IP: from}})
+		target.inbox.addOverNetwork(c, delivery{data: data, from: Address{Family: target.Family, IP: from}})
 	} else if r.to == s.Peer {
 		if c.write(s.fault()); c.commits() {
 			s.trouble = ECONNREFUSED

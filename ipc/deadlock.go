@@ -32,7 +32,7 @@ func (k *Kernel) blocked(kind scheduler.Kind, chosen func(*Thread) bool) *schedu
 	finding := &scheduler.Finding{Kind: kind}
 	var clauses []string
 	k.threads.all[0].inOrder(func(t *Thread) {
-		if t.pending == nil || t.hasEnded() || !chosen(t) {
+		if t.pending == nil || t.hasEnded() || !chosen(t) || t.isExcused() {
 			return
 		}
 		wait, clause := t.explainWait(kind)
@@ -72,7 +72,9 @@ func (k *Kernel) Stall() *scheduler.Finding {
 	return finding
 }
 
-func (t *Thread) owesProgress() bool { return t.pending != nil && !t.daemon && !t.hasEnded() }
+func (t *Thread) owesProgress() bool {
+	return t.pending != nil && !t.daemon && !t.hasEnded() && !t.isExcused()
+}
 
 func (t *Thread) explainWait(kind scheduler.Kind) (wait scheduler.Wait, clause string) {
 	step := t.kernel.Describe(scheduler.Choice{Thread: t.number, Alternative: -1})

@@ -81,7 +81,10 @@ func (c *call) vacant(path Path, directory bool) (place, Errno) {
 	case p.slash && !directory:
 		return p, ENOENT
 	}
-	return p, c.mayChange(p.dir)
+	if errno = c.mayChange(p.dir); errno == 0 && c.suffers(faultFullDisk) {
+		errno = ENOSPC
+	}
+	return p, errno
 }
 
 // Mkdir posts mkdir.

@@ -85,6 +85,7 @@ func (c *call) replace(path string, program Program, file ownership, args, env [
 	if p.table.closeAll(c, func(s *slot) bool { return s.closeOnExec }); c.commits() {
 		p.program, p.args, p.env, p.hasExeced = path, args, env, true
 		p.mappings, p.credentials = nil, p.running(file)
+		p.execer, t.spared = t, false
 		p.main.stopAll(t)
 		c.retired = append(c.retired, t.body)
 		t.body = program(t)

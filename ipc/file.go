@@ -32,6 +32,7 @@ type openFile struct {
 	path        string // as it was opened
 	flags       int
 	offset      int
+	filled      bool // its last write was cut short by a full disk; under the file's contents
 }
 
 func readsWith(flags int) bool  { return flags&openAccess != OpenWrite }
@@ -71,6 +72,9 @@ func (t *Thread) OpenAt(path Path, flags int, mode uint32) {
 		number, errno := c.free(0)
 		if errno != 0 {
 			return 0, errno
+		}
+		if p.node == nil && c.suffers(faultFullDisk) {
+			return 0, ENOSPC
 		}
 		if c.show("as %d", number); c.watched(OpenEvent) {
 			c.announce(Event{Kind: OpenEvent, Object: p.path()})
@@ -194,6 +198,10 @@ func (f *openFile) readAt(c *call, size, offset int) ([]byte, Errno) {
 }
 
 func (f *openFile) write(c *call, data []byte) (int, Errno) {
+	data, errno := f.fit(c, data, f.offset)
+	if errno != 0 {
+		return 0, errno
+	}
 	end, errno := f.writeAt(c, data, f.offset)
 	if errno != 0 {
 		return 0, errno
@@ -259,7 +267,10 @@ func (t *Thread) ReadAt(fd FD, size, offset int) {
 // WriteAt posts pwrite, at an offset that is not negative.
 func (t *Thread) WriteAt(fd FD, data []byte, offset int) {
 	t.onFile("pwrite", fd, ESPIPE, func(c *call, f *openFile) (int64, Errno) {
-		_, errno := f.writeAt(c, data, offset)
+		data, errno := f.fit(c, data, offset)
+		if errno == 0 {
+			_, errno = f.writeAt(c, data, offset)
+		}
 		if errno == 0 && len(data) > 0 {
 			if c.moved(WriteEvent, f, data); c.tracksStale() {
 				c.trackWrite(f, data, nil)
@@ -336,6 +347,8 @@ func (t *Thread) Allocate(fd FD, size int) {
 			return 0, EBADF
 		case !f.node.is(TypeRegular):
 			return 0, ENODEV
+		case c.faults&faultFullDisk != 0 && f.grows(c, size) && c.suffers(faultFullDisk):
+			return 0, ENOSPC
 		}
 		c.show("to %d", size)
 		return 0, c.resize(f.node, max(size, len(f.node.data)))

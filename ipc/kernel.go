@@ -79,7 +79,7 @@ type Kernel struct {
 	digest    uint32 // of what the execution has created
 	output    int    // bytes printed
 
-	faultsLeft int
+	injected injected
 
 	threads    pool[Thread]
 	processes  pool[Process]
@@ -108,6 +108,7 @@ type Kernel struct {
 	assumptions []string
 	notes       []string
 	goals       goals
+	threatened  faultSet     // those that some call could have suffered
 	flipped     *watchedFile // see ExploreFlips
 	goroutines  goroutines
 	onFailure   func(*Thread) // set by Debug
@@ -171,7 +172,7 @@ func (k *Kernel) Reset() {
 	k.tables, k.test = k.tables[:0], goTest{}
 	clear(k.pids)
 	k.objects, k.digest, k.output = k.objects[:0], 0, 0
-	k.execution, k.faultsLeft = executions.Add(1), k.config.faultLimit()
+	k.execution, k.injected = executions.Add(1), injected{}
 
 	main := k.newThread(nil, "main")
 	k.newProcess(nil, main)
@@ -222,6 +223,7 @@ func (k *Kernel) Take(c scheduler.Choice) *scheduler.Effect {
 func (t *Thread) takePending(alternative int) {
 	t.steps++
 	pending := t.pending
+	t.fallible = false
 	t.pending, t.maskChange, t.value, t.errno, t.ticks, t.peeks = nil, 0, 0, 0, t.kernel.clock.ticks, 0
 	if t.kernel.detectors&detectsToctou != 0 {
 		t.takeWatched(pending, alternative)

@@ -104,6 +104,9 @@ func (t *Thread) AcceptWith(fd FD, mode Mode) {
 		if c.write(next.description.accepted); c.mode == describing && next.Other().String() != "" {
 			c.show("from %v", next.Other())
 		}
+		if s.tcp && !fd.managed() && c.suffers(faultReset) { // Go's own accept would try again
+			return 0, b.abort(c, next)
+		}
 		if c.connection(AcceptEvent, next.Addresses); !c.commits() {
 			return 0, 0
 		}
@@ -180,7 +183,12 @@ func (s *socket) connectTCP(c *call, to netip.AddrPort, port uint16, a attempt) 
 	}
 	own := Addresses{Family: s.Family, Local: netip.AddrPortFrom(r.source, cmp.Or(s.Local.Port(), port)), Peer: r.to}
 	listener := c.binder(r.host, to.Port(), s.form, func(o *socket) bool { return o.backlog != nil && o.covers(o.Local.Addr(), r.to.Addr()) })
-	if errno = ECONNREFUSED; listener != nil {
+	switch {
+	case listener == nil:
+		errno = ECONNREFUSED
+	case c.suffers(faultReset):
+		errno = ECONNRESET
+	default:
 		errno = c.arrive(s, listener, own, a)
 	}
 	switch {

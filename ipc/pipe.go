@@ -28,6 +28,13 @@ func (e *endpoint) take(c *call, size int, peek bool) (got delivery, errno Errno
 		return got, EBADF
 	case size == 0:
 		return got, 0
+	case e.isCut(c):
+		return e.takeAfterCut(c, size, peek)
+	case e.suffersReset(c):
+		if c.commits() {
+			e.in.data = nil // those bytes never came
+		}
+		return got, ECONNRESET
 	}
 	got, errno = e.in.take(c, size, peek)
 	if len(got.data) == 0 && errno == 0 && !e.in.deaf && !e.in.shut && e.wasReset() && e.tell(c) {
@@ -74,6 +81,10 @@ func (e *endpoint) write(c *call, data []byte) (int, Errno) {
 	switch {
 	case e.out.shut:
 		return 0, EPIPE
+	case e.isCut(c):
+		return 0, e.writeAfterCut(c)
+	case !c.resumes && e.suffersReset(c):
+		return 0, ECONNRESET
 	case e.takesMore(c):
 		return e.out.write(c, data)
 	case !e.tcp || !e.tell(c):
@@ -89,6 +100,8 @@ func (e *endpoint) write(c *call, data []byte) (int, Errno) {
 
 func (e *endpoint) ready(c *call, writing bool) bool {
 	switch {
+	case e.isCut(c):
+		return true
 	case writing:
 		return e.out != nil && e.out.writable(c)
 	case e.in == nil:
@@ -99,6 +112,8 @@ func (e *endpoint) ready(c *call, writing bool) bool {
 
 func (e *endpoint) shows(c *call, one Events) bool {
 	switch {
+	case e.isCut(c):
+		return one != Failed || !e.knowsOfLoss(c)
 	case e.out == nil:
 		return one == Readable && e.in.holdsData(c) || one == HungUp && e.in.writer.closed(c, true)
 	case e.in == nil:
@@ -150,6 +165,10 @@ func (e *endpoint) knowsOfLoss(c *call) bool {
 // pendingError is what a connection would give for SO_ERROR.
 func (e *endpoint) pendingError(c *call) Errno {
 	switch {
+	case e.isCut(c):
+		if !e.knowsOfLoss(c) {
+			return ECONNRESET
+		}
 	case e.kind != TypeSocket || !e.in.writer.closed(c, true):
 	case !e.wasReset():
 		if e.tcp && e.knowsOfLoss(c) {
@@ -166,6 +185,8 @@ func (e *endpoint) pendingError(c *call) Errno {
 
 func (e *endpoint) edges(c *call, writing bool) int {
 	switch {
+	case e.isCut(c):
+		return edgesOfCut
 	case writing && e.out != nil:
 		c.read(e.out.tail())
 		return e.out.stalls
@@ -180,6 +201,7 @@ func (e *endpoint) edges(c *call, writing bool) int {
 
 func (e *endpoint) unread(c *call) (int, Errno) {
 	s := cmp.Or(e.in, e.out)
+	e.isCut(c) // which may drop bytes
 	c.read(s.head())
 	s.readWrites(c)
 	return len(s.data), 0

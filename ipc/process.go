@@ -20,6 +20,7 @@ type Process struct {
 	reaped    bool // or it left no zombie
 	killedBy  Signal
 	hasExeced bool
+	execer    *Thread // of the last exec
 	inbox     inbox
 	alarm     alarm
 	status    int
@@ -149,6 +150,7 @@ func (forkOp) take(t *Thread, _ int) {
 	t.forkTenants(child.process)
 	if child.body = t.birth.body; child.body == nil {
 		child.process.forgetHandlers()
+		child.spared = false
 		child.body = t.birth.program(child)
 	}
 	t.child, t.value = child, int64(child.process.pid)

@@ -97,13 +97,14 @@ func (k *Kernel) keep(s *Snapshot) bool {
 		k.sysv.reset()
 		k.files = nil
 	})
-	for _, used := range [...]*int{&k.threads.used, &k.processes.used, &k.mutexes.used, &k.conds.used, &k.semaphores.used, &k.queues.used, &k.output, &k.faultsLeft} {
+	for _, used := range [...]*int{&k.threads.used, &k.processes.used, &k.mutexes.used, &k.conds.used, &k.semaphores.used, &k.queues.used, &k.output} {
 		Keep(s, used)
 	}
 	Keep(s, &k.objects)
 	Keep(s, &k.tables)
 	Keep(s, &k.digest)
 	Keep(s, &k.clock)
+	Keep(s, &k.injected)
 	s.Unless(func() bool { return len(k.retired) > 0 })
 	for _, p := range k.processes.inUse() {
 		if p.table != nil {

@@ -257,6 +257,9 @@ func (s *socket) isSevered(c *call) bool {
 	if !s.tcp || s.in == nil {
 		return false
 	}
+	if s.isCut(c) {
+		return true
+	}
 	peer := s.out.reader
 	c.waits = false
 	if c.read(s.out.shutToken()); s.out.shut {

@@ -31,6 +31,7 @@ type stream struct {
 	data           []byte // not yet read
 	writes, reads  totals
 	shut           bool // by the writer
+	cut            bool // by a reset: see fault_reset.go
 	records        bool // it does keep boundaries
 	parcels        []parcel
 
@@ -48,6 +49,7 @@ const (
 	streamWritten        // token n is written by the n-th write
 	streamRead           // and this by the n-th read
 	streamShut
+	streamCut
 )
 
 // totals holds the running total after each of a series of amounts.
@@ -185,6 +187,9 @@ func (s *stream) write(c *call, data []byte) (int, Errno) {
 	n, contended := min(len(data), s.capacity), s.contended || s.lastWriter != nil && s.lastWriter != c.thread
 	if len(data) > atomicWrite && !s.records && !c.resumes {
 		n = s.firstPart(c, n, contended)
+	}
+	if !s.records && (s.capacity == socketCapacity || len(data) > atomicWrite) {
+		n = min(n, c.shorten(faultShortWrite, len(data)))
 	}
 	if !s.hasRoom(c, n) {
 		if s.capacity == socketCapacity {

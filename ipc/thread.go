@@ -72,6 +72,7 @@ type operands struct {
 	call        scheduler.Call
 	maskChange  SignalSet // see WaitUnder
 	cancellable bool      // see AllowCancel
+	fallible    bool      // see MayFail
 
 	value   int64
 	errno   Errno
@@ -103,7 +104,7 @@ func (k *Kernel) newThread(parent *Thread, name string) *Thread {
 	if parent != nil {
 		parent.children = append(parent.children, t)
 		t.ordinal, t.process = int32(len(parent.children)), parent.process
-		t.ticks, t.mask = k.clock.ticks, parent.mask
+		t.ticks, t.mask, t.spared = k.clock.ticks, parent.mask, parent.spared
 		t.daemon, t.heirsAreDaemons = parent.heirsAreDaemons, parent.heirsAreDaemons
 		t.lineage = mix(parent.lineage, int64(t.ordinal))
 	}

@@ -117,6 +117,8 @@ func (t *Thread) writeOn(verb string, p patience, data []byte, done int, e *enve
 		case !c.commits():
 		case errno != 0:
 			t.answer = errno == EPIPE && !keepsBoundaries(c.process.table.find(p.fd))
+		case c.fault != 0 && (!p.fd.managed() || c.fault.kind() == faultFullDisk): // Go's own writes go on with the rest
+			t.answer = false
 		case done+n < len(data) && t.state == live:
 			t.writeOn(verb, p, data, done+n, e.sequel())
 			t.answer = false // should a signal end the rest

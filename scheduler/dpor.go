@@ -107,6 +107,9 @@ func (d *dpor) candidateBelow(id, thread, after int32) (move, ending) {
 			continue
 		}
 		m := d.firstMove(thread, a)
+		if m.isOptional() && !d.ration.allowsMore(d.choices) {
+			continue
+		}
 		if !d.isCut(m) {
 			return m, running
 		}

@@ -103,6 +103,11 @@ func (s *search) result() Result {
 	r.Estimate = 0 // it serves only while the search runs
 	remarks := s.remarks()
 	r.Assumptions, r.Notes = append([]string{}, remarks.Assumptions...), remarks.Notes
+	for _, caveat := range slices.Sorted(maps.Keys(remarks.Caveats)) {
+		if s.finished && !remarks.Caveats[caveat] {
+			r.Notes = append(slices.Clip(r.Notes), caveat)
+		}
+	}
 	if s.options.Outcomes {
 		r.Outcomes = slices.AppendSeq([]string{}, maps.Keys(s.outcomes))
 		slices.Sort(r.Outcomes)

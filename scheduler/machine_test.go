@@ -261,7 +261,9 @@ func (w *worker) Resume(t *ipc.Thread) {
 			w.spinner.Posted()
 		}
 	}()
-	if w.unborn != nil {
+	if _, errno := t.Result(); w.unborn != nil && errno == ipc.EAGAIN {
+		w.children, w.unborn = w.children-1, nil
+	} else if w.unborn != nil {
 		w.workers, w.unborn = append(w.workers, w.unborn), nil
 	}
 	switch {

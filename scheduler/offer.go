@@ -40,6 +40,12 @@ func (o *Offer) Otherwise(id int) {
 // Block marks the last alternative as not enabled after all.
 func (o *Offer) Block() { o.last().enabled = false }
 
+// Unblock marks it as enabled after all.
+func (o *Offer) Unblock() { o.last().enabled = true }
+
+// Enabled reports whether it is.
+func (o *Offer) Enabled() bool { return o.last().enabled }
+
 // Repeat makes the last alternative stand for n, with consecutive ids and one footprint.
 func (o *Offer) Repeat(n int) { o.last().values = int32(n) }
 

@@ -58,3 +58,20 @@ func (d *dpor) goFurther() (first move, ok bool) {
 	}
 	return first, ok
 }
+
+// A ration limits the optional steps of an execution further than the system does.
+type ration struct {
+	applies bool
+	most    int
+}
+
+func (r ration) allowsMore(taken []Choice) bool { return !r.applies || countOptional(taken) < r.most }
+
+func countOptional(choices []Choice) (n int) {
+	for _, c := range choices {
+		if c.isOptional() {
+			n++
+		}
+	}
+	return n
+}

@@ -20,6 +20,7 @@ type path struct {
 	claimsOnly bool // the strategy gives up at the first [Offer.Notify], so nothing need expect one
 	notifies   bool // there has been one
 	optional   bool // an [Optional] alternative has been offered
+	ration     ration
 
 	offers       []offer
 	alternatives []alternative

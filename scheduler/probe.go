@@ -27,6 +27,7 @@ type probe struct {
 	// wanted judges an execution by what was seen in it. It returns how many of its steps are wanted, all or none.
 	wanted func(end ending, seen []sighting) int
 	found  *plan
+	ration ration
 }
 
 // all is more steps than an execution has.

@@ -82,6 +82,9 @@ func (s *search) restart(newStrategy func(*path, int) strategy) error {
 	s.scout.credit(s.counts.Transitions)
 	s.counts = Counts{Sampled: s.counts.Sampled, CoveredDepth: s.counts.CoveredDepth}
 	s.path, s.findings, s.tree = newPath(s.system), findingSet{}, sapling{}
+	if s.probe != nil {
+		s.path.ration = s.probe.ration
+	}
 	s.strategy = newStrategy(s.path, s.options.Depth)
 	return s.begin(s.from)
 }

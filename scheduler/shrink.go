@@ -27,6 +27,7 @@ func (r *runner) shrink(f Finding, kept int, e *effort) Finding {
 	if !s.adopt(s.best) {
 		return f
 	}
+	s.dropOptional()
 	s.dropTurns()
 	s.deepen()
 
@@ -134,18 +135,12 @@ func (s *shrinker) dropTurns() {
 // deepen searches for the finding under ever larger bounds, and then under ever
 // smaller ones. If the effort lasts, no schedule with it is shorter than the best.
 func (s *shrinker) deepen() {
-	wanted := func(_ ending, seen []sighting) int {
-		if len(seen) > 0 && seen[0].place() == s.place {
-			return seen[0].steps
-		}
-		return none
-	}
 	for ruledOut, depth := 0, 4; s.steps > 0; depth += depth / 2 {
 		if depth = min(depth, len(s.best.choices)-s.kept-1); depth <= ruledOut {
 			return
 		}
 		length := len(s.best.choices)
-		if found := s.seek(plan{s.best.ids, s.best.choices[:s.kept]}, depth, probe{effort: s.effort, wanted: wanted}); found != nil {
+		if found := s.seek(plan{s.best.ids, s.best.choices[:s.kept]}, depth, probe{effort: s.effort, wanted: s.wanted, ration: ration{true, countOptional(s.best.choices)}}); found != nil {
 			s.adoptLonger(*found)
 		}
 		if len(s.best.choices) == length {
@@ -159,5 +154,36 @@ func (s *shrinker) adoptLonger(pl plan) {
 	before := s.best
 	if s.best = pl; !s.adopt(pl) || len(s.best.choices) >= len(before.choices) {
 		s.best = before
+	}
+}
+
+// wanted is a probe's, for an execution with the finding.
+func (s *shrinker) wanted(_ ending, seen []sighting) int {
+	if len(seen) > 0 && seen[0].place() == s.place {
+		return seen[0].steps
+	}
+	return none
+}
+
+// dropOptional does without as many optional steps as it can, even if the trace then grows.
+// It leaves most of the effort to what follows.
+func (s *shrinker) dropOptional() {
+	for i := len(s.best.choices) - 1; i >= s.kept; i-- {
+		if before := s.best; i < len(before.choices) && before.choices[i].isOptional() && s.spend(len(before.choices)) {
+			choices := slices.Clone(before.choices)
+			choices[i].Alternative = 0
+			s.adopt(plan{before.ids, choices})
+		}
+	}
+	share := newEffort(s.steps/4, time.Until(s.deadline)/4)
+	for most := countOptional(s.best.choices[:s.kept]); most < countOptional(s.best.choices); most++ {
+		before := s.best
+		found := s.seek(plan{before.ids, before.choices[:s.kept]}, 2*len(before.choices), probe{effort: share, wanted: s.wanted, ration: ration{true, most}})
+		if found == nil {
+			continue
+		}
+		if s.best = *found; !s.adopt(*found) {
+			s.best = before
+		}
 	}
 }

@@ -31,6 +31,7 @@ type fork struct {
 
 func (v *survey) begin(s *sampler) {
 	v.forks, v.enabled, s.trusting, s.patience = v.forks[:0], v.enabled[:0], true, 1<<10
+	s.odds = 0
 }
 
 func (v *survey) renew(*sampler, int32) {}

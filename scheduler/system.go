@@ -20,6 +20,7 @@ import "fmt"
 // execution created them. If it has a method Values(Finding) []Value, that is
 // asked about an assertion that the last step has failed, when it is described.
 // If it has Consult(func() int), it is given a function that tells, during Take, the size of the step's causal past.
+// If it has Caveats() map[string]bool, those are notes for a search that runs to its end, unless some part of it says true.
 // If it has Doubt(*Finding) error, that may refuse the search in place of what Finish has found.
 type System interface {
 	// Reset begins a new execution, in which only thread 0 exists.

@@ -40,13 +40,18 @@ type remarks struct {
 	Assumptions, Notes []string
 	Unreached, Reached []Finding
 	Monitors           *MonitorReport
+	Caveats            map[string]bool // whether each is withdrawn
 }
 
 func (s *search) remarks() remarks {
 	if l := s.options.Resume; l != nil {
 		return l.Tally.Remarks
 	}
-	return remarks{s.strategy.bounded(), s.system.Assumptions(), s.system.Notes(), s.system.Unreached(), s.system.Reached(), monitorsOf(s.system)}
+	r := remarks{s.strategy.bounded(), s.system.Assumptions(), s.system.Notes(), s.system.Unreached(), s.system.Reached(), monitorsOf(s.system), nil}
+	if system, ok := s.system.(interface{ Caveats() map[string]bool }); ok {
+		r.Caveats = system.Caveats()
+	}
+	return r
 }
 
 func (r *remarks) add(other remarks) {
@@ -57,6 +62,12 @@ func (r *remarks) add(other remarks) {
 		if len(r.Notes) < mostNotes && !slices.Contains(r.Notes, note) {
 			r.Notes = append(r.Notes, note)
 		}
+	}
+	for caveat, withdrawn := range other.Caveats {
+		if r.Caveats == nil {
+			r.Caveats = map[string]bool{}
+		}
+		r.Caveats[caveat] = r.Caveats[caveat] || withdrawn
 	}
 	byMessage := func(a, b Finding) int { return cmp.Compare(a.Message, b.Message) }
 	union := func(a, b []Finding) []Finding {

@@ -21,7 +21,10 @@ func Start(name string, program ipc.Program) *Process {
 // memory is not copied: all processes share it.
 func Fork(name string, main func() int) *Process {
 	current().Kernel().Assume("no race check: Go processes share variables only under synchronisation")
-	return Start(name, ipc.Main(func([]string) int { return main() }))
+	t := current()
+	p := Start(name, ipc.Main(func([]string) int { return main() }))
+	t.Child().Spare(t.Spared()) // it runs no new program
+	return p
 }
 
 // Install makes main a program that the stand-ins can exec and start: an

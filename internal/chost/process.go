@@ -51,7 +51,7 @@ func (p *process) release() {
 }
 
 func init() {
-	onStep("fork", (*thread).fork, (*thread).finishFork)
+	onStep("fork", (*thread).fork, onSuccess((*thread).finishFork))
 	onStep("exit", func(t *thread) { t.model.Exit(arg(0)) }, nil)
 	onCall("getpid", func(t *thread) int64 { return int64(t.model.Process().PID()) })
 	onCall("gettid", func(t *thread) int64 { return int64(t.model.TID()) })
@@ -67,6 +67,7 @@ func (t *thread) fork() {
 	// The child's first step has the result 0, which is what fork returns to it.
 	*child = thread{state: t.state, process: t.process, slot: t.slot, children: t.children, detached: t.detached, cancellation: t.cancellation}
 	t.model.Fork("child", child)
+	t.model.MayFail()
 }
 
 func (t *thread) finishFork() {

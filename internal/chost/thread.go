@@ -152,7 +152,7 @@ func (t *thread) Release() {
 }
 
 func init() {
-	onStep("thread_create", (*thread).create, (*thread).finishCreate)
+	onStep("thread_create", (*thread).create, onSuccess((*thread).finishCreate))
 	onRequest("thread_join", (*thread).join, (*thread).finishJoin)
 	onRequest("thread_detach", (*thread).detach, nil)
 	onStep("thread_end", (*thread).end, nil)
@@ -163,6 +163,7 @@ func (t *thread) create() {
 	child.process, child.finish = t.process, (*thread).passRoutine
 	child.routine, child.argument, child.detached = uintptr(arg(0)), uintptr(arg(1)), arg(3) != 0
 	t.model.Spawn("", child)
+	t.model.MayFail()
 }
 
 func (t *thread) passRoutine() { replyArgs(int(t.routine), int(t.argument)) }

@@ -144,6 +144,9 @@ func (c trap) isAloneWith(d *descriptor) bool { return d.opener == c.Thread && d
 
 // stepOn is step for an operation on a descriptor.
 func (c trap) stepOn(d *descriptor) (int, ipc.Errno) {
+	if d.closed == nil {
+		c.MayFail()
+	}
 	value, errno := c.step()
 	switch {
 	case errno == ipc.ETIMEDOUT && d.polled:

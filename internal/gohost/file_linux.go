@@ -50,7 +50,7 @@ func init() {
 	modelOn(syscall.SYS_FDATASYNC, "n", trap.Sync)
 	modelOn(syscall.SYS_FCHDIR, "n", trap.ChdirOpen)
 	modelOn(syscall.SYS_FTRUNCATE, "nn", func(c trap, fd ipc.FD) { c.Truncate(fd, c.int(1)) })
-	modelOn(syscall.SYS_FLOCK, "nn", func(c trap, fd ipc.FD) { c.Flock(fd, c.small(1)) })
+	modelOn(syscall.SYS_FLOCK, "nn", func(c trap, fd ipc.FD) { c.Flock(fd, c.small(1)); c.MayFail() })
 	modelOn(syscall.SYS_FCHMOD, "nn", func(c trap, fd ipc.FD) { c.Chmod(ipc.Target{FD: fd}, uint32(c.int(1))) })
 	modelOn(syscall.SYS_FCHOWN, "nnn", func(c trap, fd ipc.FD) { c.Chown(ipc.Target{FD: fd}, c.small(1), c.small(2)) })
 	model(syscall.SYS_GETDENTS64, "npn", readDirectory)

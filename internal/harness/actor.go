@@ -28,6 +28,7 @@ type actor struct {
 	counters         map[*rule]*ipc.Publication // of the actor that sets the rules up
 	socket, listener ipc.FD
 	unread           []byte // received, and not yet expected
+	datagram         []byte // the last that was received
 	ended            bool   // nothing more will be received
 	reading          bool   // the last step was a read
 }
@@ -63,9 +64,12 @@ func (a *actor) fail(format string, args ...any) {
 
 // disappoint is fail for a failure that may have a class. If it has, the actor goes on after a step.
 func (a *actor) disappoint(class scheduler.Class, format string, args ...any) {
-	if class == "" {
+	switch {
+	case class == "":
 		a.fail(format, args...)
-	} else {
+	case class != scheduler.Vulnerability && a.Kernel().Harmed():
+		a.Yield()
+	default:
 		a.Disappoint(class, fmt.Sprintf(format, args...))
 	}
 }

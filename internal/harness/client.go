@@ -154,10 +154,10 @@ func decide(isRight, mayBecomeSo bool) verdict {
 // receive reads until judge decides, and then drops as many bytes as that says. All that arrives is the client's output.
 // After a wrong answer that has a class, the script goes on if judge can tell how many bytes that was.
 func (c *client) receive(site, expected string, judge func(*actor) (int, verdict)) {
-	class, giveUp := c.harm, c.givingUp()
+	class, giveUp, goWithout, datagrams := c.harm, c.givingUp(), c.goingWithout(), c.datagrams
 	c.script = append(c.script, instruction{site, func(a *actor) bool {
 		if a.reading {
-			if a.reading, a.ended = false, a.errno() != 0 || len(a.Data()) == 0; !a.ended {
+			if a.reading, a.ended = false, a.errno() != 0 || len(a.Data()) == 0; !a.ended && !(datagrams && a.hasRepeat()) {
 				a.unread = append(a.unread, a.Data()...)
 				a.Output(a.Data())
 			}
@@ -170,9 +170,9 @@ func (c *client) receive(site, expected string, judge func(*actor) (int, verdict
 			a.next, a.reading = a.last, true
 			a.ReadOneWrite(a.socket)
 		case len(a.unread) == 0:
-			giveUp(a, "%s expected %s, and the connection ended", a.Name(), expected)
+			goWithout(a, "%s expected %s, and the connection ended", a.Name(), expected)
 		case verdict == undecided:
-			giveUp(a, "%s expected %s, and the connection ended after %s", a.Name(), expected, quote(a.unread))
+			goWithout(a, "%s expected %s, and the connection ended after %s", a.Name(), expected, quote(a.unread))
 		case taken == 0:
 			giveUp(a, "%s expected %s, and got %s", a.Name(), expected, quote(a.unread))
 		default:

@@ -88,7 +88,7 @@ func (c *client) connect(site string, e endpoint) {
 	c.awaitListener(site, e)
 	c.openSocket(site, e.Family, e.form)
 	c.post(site, func(a *actor) { a.ConnectTo(a.socket, e.Address, ipc.Never) })
-	giveUp := c.givingUp()
+	giveUp := c.goingWithout()
 	c.script = append(c.script, instruction{site, func(a *actor) bool {
 		if a.errno() == 0 {
 			return false

@@ -133,6 +133,7 @@ func (h *Harness) Open(config *ipc.Config) (ipc.Program, error) {
 	}
 	config.Files, config.Horizon = files, h.horizon
 	var main script
+	main.local(h.site, func(a *actor) { a.Spare(true) })
 	main.local(h.site, func(a *actor) { a.Daemon() }) // it waits only for others, who answer for that
 	for _, r := range h.rules {
 		main.local(r.site, r.install)

@@ -123,7 +123,7 @@ func (m *member) await(main *script) {
 		main.must(m.site, "wait for "+m.name, func(a *actor) { a.Wait(a.pids[m][i], false) })
 		*main = append(*main, instruction{m.status.site(), func(a *actor) bool {
 			got := a.Child().Process().Status()
-			if want < 0 || got == want {
+			if want < 0 || got == want || got != 0 && a.Kernel().Harmed() {
 				return false
 			}
 			a.disappoint(m.class, "%s exited with status %d, and should with %d", a.Child().Name(), got, want)

@@ -27,6 +27,14 @@ void VS_print(const char *format, ...) __attribute__((__format__(__printf__, 1, 
 /* Marks the calling thread as one that may wait for ever without being deadlocked. */
 void VS_daemon(void);
 
+/* Marks the calling thread as scaffolding, which --faults leaves alone, or with 0 takes the
+ * mark off. Threads and children inherit it, until they exec. */
+void VS_spare(int spared);
+
+/* Tells whether this execution has had an injected fault that a correct program may be unable to hide: any but
+ * a short read, a short write and EINTR. Use it only to excuse a failure: VS_assert(answered || VS_harmed()). */
+int VS_harmed(void);
+
 /* Tells the search for livelocks that useful work was done. */
 void VS_progress(void);
 

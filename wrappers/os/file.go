@@ -138,13 +138,21 @@ func (f *File) ReadAt(b []byte, off int64) (n int, err error) {
 	if off < 0 {
 		return 0, f.fail("readat", errNegativeOffset)
 	}
-	var t *ipc.Thread
-	err = f.do("read", func(host *os.File) (err error) { n, err = host.ReadAt(b, off); return err },
-		func(caller *ipc.Thread, fd ipc.FD) { t = caller; t.ReadAt(fd, len(b), int(off)) })
-	if t != nil && err == nil {
-		if n = copy(b, t.Data()); n < len(b) {
-			err = io.EOF
-		}
+	if f == nil {
+		return 0, ErrInvalid
+	}
+	if host := f.host(); host != nil {
+		return host.ReadAt(b, off)
+	}
+	t := f.model.Thread()
+	t.ReadAt(f.model.FD, len(b), int(off))
+	spared := t.Spare(true) // the real one goes on after a short read
+	err = f.model.Done(t)
+	if t.Spare(spared); err != nil {
+		return 0, f.fail("read", err)
+	}
+	if n = copy(b, t.Data()); n < len(b) {
+		err = io.EOF
 	}
 	return n, err
 }
@@ -156,12 +164,19 @@ func (f *File) WriteAt(b []byte, off int64) (n int, err error) {
 	case off < 0:
 		return 0, f.fail("writeat", errNegativeOffset)
 	}
-	err = f.do("write", func(host *os.File) (err error) { n, err = host.WriteAt(b, off); return err },
-		func(t *ipc.Thread, fd ipc.FD) { t.WriteAt(fd, b, int(off)) })
-	if err == nil {
-		n = len(b)
+	if f == nil {
+		return 0, ErrInvalid
 	}
-	return n, err
+	if host := f.host(); host != nil {
+		return host.WriteAt(b, off)
+	}
+	for t := f.model.Thread(); ; {
+		t.WriteAt(f.model.FD, b[n:], int(off)+n)
+		part, err := f.model.Step(t)
+		if n += part; err != nil || n == len(b) {
+			return n, f.fail("write", err)
+		}
+	}
 }
 
 func (f *File) Seek(offset int64, whence int) (at int64, err error) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"syscall"
 
 	"github.com/vscheck/vscheck/ipc"
 	"github.com/vscheck/vscheck/wrappers/internal/sys"
@@ -47,8 +48,12 @@ func StartProcess(name string, argv []string, attr *ProcAttr) (*Process, error) 
 		}
 		return 253
 	}))
-	pid, _ := sys.Step(t)
-	reporter.Close()
+	t.MayFail()
+	pid, err := sys.Step(t)
+	if reporter.Close(); err != nil {
+		report.Close()
+		return nil, pathError("fork/exec", name, err)
+	}
 	report.Read(make([]byte, 1))
 	report.Close()
 	p := &Process{Pid: int(pid)}
@@ -117,14 +122,18 @@ func (p *Process) Wait() (*ProcessState, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &ProcessState{p.Pid, state.ExitCode(), state}, nil
+		return &ProcessState{pid: p.Pid, code: state.ExitCode(), real: state}, nil
 	}
 	t := ipc.Current()
 	t.Wait(p.Pid, false)
 	if err := sys.Done(t); err != nil {
 		return nil, os.NewSyscallError("wait", err)
 	}
-	return &ProcessState{pid: p.Pid, code: t.Child().Process().Status()}, nil
+	child := t.Child().Process()
+	if signal := child.WaitStatus() & 0x7f; signal != 0 {
+		return &ProcessState{pid: p.Pid, code: -1, signal: syscall.Signal(signal)}, nil
+	}
+	return &ProcessState{pid: p.Pid, code: child.Status()}, nil
 }
 
 // Release is [os.Process.Release].
@@ -138,6 +147,7 @@ func (p *Process) Release() error {
 // A ProcessState is an [os.ProcessState].
 type ProcessState struct {
 	pid, code int
+	signal    syscall.Signal // that killed it
 	real      *os.ProcessState
 }
 
@@ -149,6 +159,9 @@ func (s *ProcessState) Success() bool { return s.code == 0 }
 func (s *ProcessState) String() string {
 	if s.real != nil {
 		return s.real.String()
+	}
+	if s.signal != 0 {
+		return fmt.Sprint("signal: ", s.signal)
 	}
 	return fmt.Sprint("exit status ", s.code)
 }

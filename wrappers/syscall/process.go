@@ -114,6 +114,7 @@ func Wait4(pid int, wstatus *WaitStatus, options int, _ *Rusage) (int, error) {
 		sys.Refuse(t, "wait4 with the option %#x is not modelled", options&^WNOHANG)
 	}
 	t.Wait(pid, options == WNOHANG)
+	t.MayFail()
 	reaped, err := count(t)
 	if reaped > 0 && wstatus != nil {
 		*wstatus = WaitStatus(t.Child().Process().WaitStatus())

@@ -47,6 +47,7 @@ func Select(nfd int, r, w, e *FdSet, timeout *Timeval) (int, error) {
 		deadline = sys.After(t, time.Duration(timeout.Nano()))
 	}
 	t.AwaitReady(watches, deadline)
+	t.MayFail()
 	met, err := sys.Answer[[]ipc.Watch](t)
 	if err != nil {
 		return -1, err

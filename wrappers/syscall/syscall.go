@@ -32,6 +32,8 @@ const (
 	ELOOP        = syscall.ELOOP
 	EMFILE       = syscall.EMFILE
 	ENOENT       = syscall.ENOENT
+	ENOMEM       = syscall.ENOMEM
+	ENOSPC       = syscall.ENOSPC
 	ENOTCONN     = syscall.ENOTCONN
 	ENOTDIR      = syscall.ENOTDIR
 	ENOTEMPTY    = syscall.ENOTEMPTY
@@ -87,6 +89,7 @@ func Read(fd int, p []byte) (int, error) {
 		return host().read(fd, p)
 	}
 	t.Read(descriptor(fd), len(p))
+	t.MayFail()
 	if n, err := count(t); err != nil {
 		return n, err
 	}
@@ -103,6 +106,7 @@ func Write(fd int, p []byte) (int, error) {
 		return len(p), nil
 	}
 	t.Write(descriptor(fd), p)
+	t.MayFail()
 	return count(t)
 }
 
@@ -150,6 +154,7 @@ func Shutdown(fd, how int) error {
 func Flock(fd, how int) error {
 	if t := ipc.Current(); t != nil {
 		t.Flock(descriptor(fd), how)
+		t.MayFail()
 		return sys.Done(t)
 	}
 	return host().flock(fd, how)

@@ -47,7 +47,7 @@ func Refuse(t *ipc.Thread, format string, args ...any) {
 var errnos = map[ipc.Errno]error{
 	ipc.EPERM: syscall.EPERM, ipc.ENOENT: syscall.ENOENT, ipc.EBADF: syscall.EBADF, ipc.ECHILD: syscall.ECHILD, ipc.EAGAIN: syscall.EAGAIN, ipc.EACCES: syscall.EACCES, ipc.EBUSY: syscall.EBUSY, ipc.EEXIST: syscall.EEXIST, ipc.ENOTDIR: syscall.ENOTDIR, ipc.EISDIR: syscall.EISDIR, ipc.EINVAL: syscall.EINVAL, ipc.EMFILE: syscall.EMFILE, ipc.ESPIPE: syscall.ESPIPE, ipc.EPIPE: syscall.EPIPE, ipc.ENAMETOOLONG: syscall.ENAMETOOLONG, ipc.ENOTEMPTY: syscall.ENOTEMPTY,
 	ipc.ELOOP: syscall.ELOOP, ipc.ENOTSOCK: syscall.ENOTSOCK, ipc.EADDRINUSE: syscall.EADDRINUSE, ipc.EADDRNOTAVAIL: syscall.EADDRNOTAVAIL, ipc.ECONNRESET: syscall.ECONNRESET, ipc.EISCONN: syscall.EISCONN, ipc.ENOTCONN: syscall.ENOTCONN,
-	ipc.ETIMEDOUT: syscall.ETIMEDOUT, ipc.ECONNREFUSED: syscall.ECONNREFUSED,
+	ipc.ETIMEDOUT: syscall.ETIMEDOUT, ipc.ECONNREFUSED: syscall.ECONNREFUSED, ipc.EINTR: syscall.EINTR, ipc.ENOMEM: syscall.ENOMEM, ipc.ENOSPC: syscall.ENOSPC,
 }
 
 // Now returns the model's time.

@@ -49,10 +49,12 @@ static bool open_reader(const struct database *database, struct reader *reader) 
   if (fd < 0) return false;
   size_t size = 1024, length = 0;
   char *text = allocate(size, 1);
+  bool spared = REQUEST(spare, true); /* so a short read is the last */
   for (ssize_t got; (got = read(fd, text + length, size - length)) > 0 && (length += got) == size;) {
     char *larger = memcpy(allocate(size *= 2, 1), text, length);
     release(text), text = larger;
   }
+  REQUEST(spare, spared);
   close(fd);
   text[length] = '\0';
   return reader->text = reader->rest = text, true;

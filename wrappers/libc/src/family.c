@@ -62,7 +62,9 @@ int setpgrp(void) { return setpgid(0, 0); }
 pid_t setsid(void) { return SYSCALL(setsid); }
 
 int daemon(int keep_folder, int keep_descriptors) {
-  if (fork()) _exit(0);
+  pid_t child = fork();
+  if (child < 0) return -1;
+  if (child) _exit(0);
   setsid();
   if (!keep_folder && chdir("/")) return -1;
   if (keep_descriptors) return 0;

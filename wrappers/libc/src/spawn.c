@@ -103,10 +103,13 @@ static int spawn(__typeof__(execve) *exec, pid_t *pid, const char *path, const p
     error = errno;
     _exit(write(report, &error, sizeof error) < 0 ? 126 : 127);
   }
+  if (child < 0) error = errno;
+  bool spared = REQUEST(spare, true);
   close(ends[1]);
-  if (read(ends[0], &error, sizeof error) > 0) waitpid(child, NULL, 0);
-  else if (pid) STORE(pid, child);
+  if (child > 0 && read(ends[0], &error, sizeof error) > 0) waitpid(child, NULL, 0);
+  if (!error && pid) STORE(pid, child);
   close(ends[0]);
+  REQUEST(spare, spared);
   return vs_set_mask(mask), error;
 }
 

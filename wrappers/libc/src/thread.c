@@ -76,6 +76,7 @@ int pthread_create(pthread_t *id, const pthread_attr_t *attr, void *(*routine)(v
   touch(id, sizeof *id, VS_WRITES); /* glibc stores it before the thread starts */
   size_t slot = REQUEST(thread_create, (int64_t)routine, (int64_t)arg, chosen.stack_size ?: VS_STACK_DEFAULT,
                         chosen.detach_state == PTHREAD_CREATE_DETACHED);
+  if (vs_channel.error) return vs_channel.error;
   *id = id_of_slot(slot);
   inherit_name(*id);
   return 0;

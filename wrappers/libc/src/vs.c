@@ -26,6 +26,10 @@ void VS_print(const char *format, ...) {
 
 void VS_daemon(void) { REQUEST(daemon); }
 
+void VS_spare(int spared) { REQUEST(spare, spared); }
+
+int VS_harmed(void) { return REQUEST(harmed); }
+
 void VS_progress(void) { REQUEST(progress); }
 
 void VS_must_reach(const char *name) {
