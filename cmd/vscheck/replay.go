@@ -81,6 +81,9 @@ func replay(cmd *cobra.Command, path string, file *tracefile.File) (scheduler.Re
 	default:
 		cmd.PrintErrln(sourcesChanged + "; its steps still lead to a finding")
 	}
+	if f := file.Target.Flipped; f != nil {
+		result.Notes = append(result.Notes, fmt.Sprintf("bit %d of byte %d of %s is flipped", f.Bit, f.Byte, f.Name))
+	}
 	for i := range result.Findings {
 		result.Findings[i].TraceFile = path
 	}
