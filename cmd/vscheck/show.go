@@ -48,7 +48,7 @@ func newShowCommand() *cobra.Command {
 	flags.StringVar(&f.format, "format", "", "the `FORMAT`: "+strings.Join(showFormats, ", ")+" (default: by the extension of -o, or else text)")
 	flags.StringVar(&f.view, "view", "", "the `VIEW` that dot, svg and png draw: "+strings.Join(showViews, ", ")+" (default: sequence)")
 	flags.StringVarP(&f.output, "output", "o", "", "write to `FILE`, not to standard output")
-	flags.DurationVar(&f.timeLimit, "time-limit", 5*time.Second, "search for this `long` to draw the tree")
+	flags.DurationVar(&f.timeLimit, "time-limit", 5*time.Second, "search for this `DURATION` to draw the tree")
 	return cmd
 }
 

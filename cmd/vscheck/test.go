@@ -62,7 +62,7 @@ if one is incomplete; or else 0.`,
 	f.declare(cmd)
 	for name, usage := range map[string]string{
 		"define":     "give vs.Param a value, as `NAME=VALUE`",
-		"time-limit": "stop each test after this `long`; 0 for no limit",
+		"time-limit": "stop each test after this `DURATION`; 0 for no limit",
 		"report":     "write the first test that fails, or else the first, to `FILE.html`, as one offline page",
 		"json":       "print each test's result as one line of JSON",
 		"seed":       "seed the random choices of samples, and the tests' random numbers, with `N`",
