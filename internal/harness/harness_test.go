@@ -19,6 +19,7 @@ func inScratch(t *testing.T) {
 // A text that begins with a plus sign follows the prelude, and so begins on line 4.
 func TestMistakesAreReportedWithTheirLines(t *testing.T) {
 	inScratch(t)
+	const counted = "+[[rule]]\nname = 'n'\ncount.call = 'open'\n[[rule]]\nname = 'r'\n"
 	for text, want := range map[string]string{
 		"":                                     `1: a harness file begins with the line format = 1`,
 		"\nformat = 2\nnovelty = 1":            `2: it has format 2, and this vscheck reads up to 1`,
@@ -58,6 +59,17 @@ func TestMistakesAreReportedWithTheirLines(t *testing.T) {
 		"+[[rule]]\nname = 'r'\nnever = { call = 'unlink' }":                  `6: call is "unlink": it must be one of`,
 		"+[[rule]]\nname = 'r'\neach = { call = 'open' }":                     `4: rule needs the key then`,
 		"+[[rule]]\nname = 'r'\nnever.call = 'open'\nnever.path = 'x'":        `7: unknown key "path" in never`,
+
+		"+[[rule]]\nname = 'a b'\ncount.call = 'open'":                          `5: the name "a b" of a counter must`,
+		"+[[rule]]\nname = 'r'\nalways = 'n < 2'":                               `6: always: no earlier rule is a counter called n`,
+		"+[[rule]]\nname = 'r'\nalways = '1 < 2'":                               `6: always is "1 < 2": it must name a counter`,
+		"+[[rule]]\nname = 'r'\nnever.call = 'open'\nhost = 'mian'":             `7: host is "mian": it must be one of main`,
+		"+copies = 2\n[[rule]]\nname = 'r'\nnever.call = 'open'\nhost = 'main'": `8: main has 2 copies, and a rule has one host`,
+		counted + "always = 'n = 1'":                                            `9: always is "n = 1": it must compare sums`,
+		counted + "always = 'n - 1 >= 0'":                                       `9: always is "n - 1 >= 0", which is false at the start`,
+		counted + "finally = 'n == 0'\nwhile = 'n > 0'":                         `10: while cannot go with finally`,
+		counted + "finally = 'n == 0'\nassumes = [1]":                           `10: assumes is the number 1: it must be a string, or a list`,
+		counted + "finally = 'n == 0'\nreference = true\nhost = 'main'":         `11: host cannot go with reference`,
 	} {
 		if rest, ok := strings.CutPrefix(text, "+"); ok {
 			text = prelude + rest
