@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"fmt"
+	"io"
 	"path"
 	"strings"
 
@@ -38,6 +39,7 @@ type netaclCase struct {
 
 // netaclService stands for any service: it sends the client its command line.
 func netaclService(args []string) int {
+	vs.Spare(true)
 	_, fromRoot := os.Stat("/etc")
 	_, fromHere := os.Stat("etc")
 	vs.Assert(fromRoot == nil || fromHere != nil, "the service's working directory is outside its root")
@@ -69,6 +71,7 @@ func netaclWatchServices(cases []netaclCase, negate bool) {
 // another kind before netacl gives up, which it must do with status 1.
 func netaclWatchLog(host siteHost, program string) {
 	m := vs.NewMonitor("log")
+	const killed = 128 + 9
 	var permitted, refused bool
 	isNetacl := func(e vs.Event) bool { return e.Program == program }
 	m.When(vs.Log, isNetacl, func(e vs.Event) {
@@ -81,6 +84,9 @@ func netaclWatchLog(host siteHost, program string) {
 		m.Assert(permitted, "%s starts, and the log has no permit for %s", e.Object, host.address)
 	})
 	m.When(vs.Exit, isNetacl, func(e vs.Event) {
+		if e.Status == killed && vs.Harmed() {
+			return
+		}
 		m.Assert(refused, "%s is turned away, and the log does not say so", host.address)
 		m.Assert(e.Status == 1, "netacl gives up with status %d", e.Status)
 	})
@@ -89,8 +95,12 @@ func netaclWatchLog(host siteHost, program string) {
 // netaclVisit calls the firewall. A refused host must be sent nothing at all.
 func netaclVisit(c netaclCase) {
 	conn := c.host.dial("21")
-	got := siteDrain(conn)
-	conn.Close()
+	content, err := io.ReadAll(conn)
+	got := string(content)
+	if conn.Close(); vs.Harmed() && strings.HasPrefix(c.want.command, got) {
+		return // a fault may cost a host its service
+	}
+	siteMust(err)
 	vs.Assert(got == c.want.command, "%s (%s) is sent %q, and should get %v", c.host.address, c.why, got, c.want)
 	fmt.Fprintf(vs.Stdout, "%s (%s): %v\n", c.host.address, c.why, c.want)
 	vs.Reached(c.why)

@@ -36,8 +36,9 @@ func siteWrite(name, content string) {
 	siteMust(os.WriteFile(name, []byte(content), 0o644))
 }
 
-// siteConfigure writes the table and the accounts.
+// siteConfigure writes the table and the accounts. From then on, faults strike only the programs that are started.
 func siteConfigure(table string) {
+	vs.Spare(true)
 	siteWrite(siteTable, table)
 	siteWrite("/etc/passwd", fmt.Sprintf("root:x:0:0::/:\nftp:x:%d:%d::/:\n", siteFTPUser, siteFTPGroup))
 	siteWrite("/etc/group", fmt.Sprintf("root:x:0:\nftp:x:%d:\n", siteFTPGroup))
