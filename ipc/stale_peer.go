@@ -70,7 +70,8 @@ type transcript struct {
 type transcriptEntry struct {
 	end    int // in the data
 	turn   int32
-	author *Thread // the only one that had written to the pipe
+	total  int     // of a pipe that is written: how much has now gone into it
+	author *Thread // of a pipe that is read: who wrote the first of the bytes, if another
 }
 
 func (t *Thread) transcribe(p peer, inward bool, data []byte) *transcript {
@@ -82,11 +83,26 @@ func (t *Thread) transcribe(p peer, inward bool, data []byte) *transcript {
 	tr := tab.transcripts[at]
 	tr.data = append(tr.data, data...)
 	entry := transcriptEntry{end: len(tr.data), turn: t.steps}
-	if pipe, ok := p.at.(*endpoint); ok && inward && !pipe.in.contended && pipe.in.lastWriter != t {
-		entry.author = pipe.in.lastWriter
+	if pipe, ok := p.at.(*endpoint); ok && !inward {
+		entry.total = pipe.out.writes.sum()
+	} else if ok {
+		if author := tab.authorOf(pipe.in, pipe.in.reads.sum()-len(data)); author != t {
+			entry.author = author
+		}
 	}
 	tr.entries = append(tr.entries, entry)
 	return tr
+}
+
+// authorOf returns the thread that wrote the byte at this offset of a pipe.
+func (tab *staleTable) authorOf(s *stream, offset int) *Thread {
+	total := s.writes[s.writes.reaching(offset+1)]
+	for _, tr := range tab.transcripts {
+		if tr.peer.at == any(s.writer.channel) && slices.ContainsFunc(tr.entries, func(e transcriptEntry) bool { return e.total == total }) {
+			return tr.thread
+		}
+	}
+	return nil
 }
 
 // noteReceived and noteSent tell the detector of a step that has moved bytes.
@@ -135,23 +151,23 @@ type provenance struct {
 	knowers  []peer
 }
 
-// isKnownTo reports whether the peer has sent the bytes, or been sent them. A pipe goes one
-// way, so there that is also so if their author reads it, or is in the only other process that could.
+// isKnownTo reports whether the peer has sent the bytes, or been sent them. A pipe goes one way, so
+// there that is also so if their author is at its other end, and has not spoken as several peers.
 func (p provenance) isKnownTo(to peer) bool {
 	pipe, isPipe := to.at.(*endpoint)
 	if known := slices.Contains(p.knowers, to); known || !isPipe || p.author == nil {
 		return known
 	}
-	reader := pipe.out.reader
-	if slices.ContainsFunc(tableOf[staleTable](p.author.kernel).transcripts, func(tr *transcript) bool {
-		return tr.thread == p.author && tr.peer.at == any(reader.channel)
-	}) {
-		return true
+	reader, hasRead := pipe.out.reader, false
+	for _, tr := range tableOf[staleTable](p.author.kernel).transcripts {
+		hasRead = hasRead || tr.thread == p.author && tr.inward && tr.peer.at == any(reader.channel)
+		if tr.thread == p.received.thread && tr != p.source && tr.entries[0].author == p.author {
+			return false
+		}
 	}
-	own, other := p.received.thread.process, p.author.process
-	ends := &reader.first
-	return own != other && len(ends.heirs) == 1 && len(ends.heirs[0].heirs) == 0 &&
-		(ends.holder == own && ends.heirs[0].holder == other || ends.holder == other && ends.heirs[0].holder == own)
+	// Before it has read, it is known only as the one child that has the pipe, or as the parent that made it.
+	own, other, first := p.received.thread.process, p.author.process, &reader.first
+	return hasRead || own != other && (first.holder == other || first.holder == own && len(first.heirs) == 1 && first.heirs[0].holder == other)
 }
 
 // A textPiece is the next so many bytes of a text, which have one provenance.

@@ -90,6 +90,7 @@ type machine struct {
 	subjects   [2]int64
 	queueID    int
 	setID      int
+	heaps      map[*ipc.Process]*ipc.Heap
 	shared
 	monitored uint64 // the state of the monitors
 	composed  uint64 // and that of the ensemble
@@ -116,7 +117,7 @@ func (m *machine) Name(address uint64) string        { return "v" + strconv.Itoa
 
 func (m *machine) boot(t *ipc.Thread) ipc.Body {
 	m.spare, m.first = append(m.spare, m.workers...), m.first[:0]
-	m.streamUses, m.subjects = 0, [2]int64{}
+	m.streamUses, m.subjects, m.heaps = 0, [2]int64{}, nil
 	m.workers, m.steps, m.variables, m.hidden = m.workers[:0], 0, [3]uint64{}, 0
 	for i := range 2 {
 		m.mutexes[i] = m.NewMutex(ipc.Name{}, m.program.mutexKind)
@@ -205,6 +206,7 @@ type worker struct {
 	exiting   bool
 	handlers  []handler // that it is inside
 
+	block        []byte // that it has allocated
 	holdsStream  bool
 	ticket       int64
 	mapUse       ipc.MapUse
