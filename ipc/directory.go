@@ -232,6 +232,7 @@ func (t *Thread) RenameAt(old, path Path, replaces bool) {
 			c.countLinks(to.node, -1)
 		}
 		c.stamp(from.node, false)
+		c.recordRename(from.node)
 		c.enter(from, nil)
 		c.enter(to, from.node)
 		return 0, 0

@@ -106,7 +106,11 @@ func (m *remnant) finding(p *Process, at occasion, site string) *scheduler.Findi
 func (c *call) report(m *remnant, at occasion) {
 	if m != nil && c.commits() && c.monitoring.violation == nil {
 		m.marks = append(m.marks, c.thread.now().as(at.role))
-		c.monitoring.violation = m.finding(c.process, at, c.thread.body.Site())
+		site := c.thread.body.Site()
+		if parent := c.thread.parent; site == "" && at.execs && parent != nil {
+			site = parent.body.Site() // it waits in os.StartProcess
+		}
+		c.monitoring.violation = m.finding(c.process, at, site)
 	}
 }
 

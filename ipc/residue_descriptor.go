@@ -176,8 +176,18 @@ func (c *call) folderLeadsTo(dir *inode, who *credentials) bool {
 	return true
 }
 
+// latestName covers the path of a file, which one of several links can change.
+func (n *inode) latestName() scheduler.Resource { return n.resource(inodeAttributes, 1) }
+
+func (c *call) recordRename(n *inode) {
+	if c.detectors&detectsResidual != 0 {
+		c.write(n.latestName())
+	}
+}
+
 // folderOfLatestName returns nil if the file has lost that name.
 func (c *call) folderOfLatestName(n *inode) (dir *inode) {
+	c.read(n.latestName())
 	at := c.fs().root
 	for name := range strings.SplitSeq(n.path[1:], "/") {
 		c.read(at.entry(name))

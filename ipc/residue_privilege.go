@@ -66,7 +66,7 @@ func (c *call) recordIDs(group bool, wanted, next IDs, errno Errno) {
 	}
 	d.settle(next)
 	switch {
-	case next.Effective == 0:
+	case next.Effective == 0 && old.Effective != 0:
 		*d = drop{}
 	case regains:
 	case d.done():

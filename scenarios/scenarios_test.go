@@ -2,12 +2,20 @@ package scenarios
 
 import (
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/vscheck/vscheck/internal/chost"
+	"github.com/vscheck/vscheck/scheduler"
 	"github.com/vscheck/vscheck/vs"
 )
 
+func inspectsFirewall(scenario string) bool {
+	program, _, _ := strings.Cut(scenario, "/")
+	return program == "netacl" || program == "ftp-gw" || program == "authsrv"
+}
+
+// The fixed firewall programs must also draw no finding from any detector.
 func TestEachGivesItsVerdict(t *testing.T) {
 	for _, s := range All() {
 		t.Run(s.Name, func(t *testing.T) {
@@ -17,7 +25,11 @@ func TestEachGivesItsVerdict(t *testing.T) {
 				}
 				t.Fatal(err)
 			}
-			result, err := vs.Explore(s.Harness, s.Options()...)
+			options := s.Options()
+			if s.Expect == scheduler.Verified && inspectsFirewall(s.Name) {
+				options = append(options, vs.Detect("all"))
+			}
+			result, err := vs.Explore(s.Harness, options...)
 			if err != nil {
 				t.Fatal(err)
 			}

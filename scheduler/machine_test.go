@@ -150,7 +150,7 @@ func (m *machine) Take(c scheduler.Choice) *scheduler.Effect {
 	}
 	effect.Touches = w.touches
 	if w.failed = effect.Failure != nil; w.failed {
-		w.observe(-1)
+		w.observe(-1 - int64(effect.Failure.CWE))
 	}
 	if m.onStep != nil {
 		m.onStep(w)
@@ -168,7 +168,11 @@ func (m *machine) Finish() *scheduler.Finding {
 	if m.onEnd != nil {
 		m.onEnd()
 	}
-	return m.Kernel.Finish()
+	f := m.Kernel.Finish()
+	if f != nil && f.Kind == scheduler.Residual {
+		f.At += atRest
+	}
+	return f
 }
 
 // state sums up what every thread has observed, and what the variables hold.

@@ -119,6 +119,9 @@ func compareSearch(p program, strategy string, depth, budget int, merge bool,
 		if f.Kind == scheduler.Monitor && f.Thread == "" {
 			f.Kind = scheduler.Deadlock // both are judged where nothing is enabled
 		}
+		if f.Kind == scheduler.Residual {
+			f.Kind = residualKind(f)
+		}
 		if f.Kind == scheduler.Leak && len(f.Waits) > 0 {
 			f.Kind = scheduler.Deadlock
 		} else if f.Kind == scheduler.Leak {

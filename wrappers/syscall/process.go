@@ -23,6 +23,15 @@ func Chdir(path string) error {
 	return host().chdir(path)
 }
 
+// Fchdir is fchdir(2).
+func Fchdir(fd int) error {
+	if t := ipc.Current(); t != nil {
+		t.ChdirOpen(descriptor(fd))
+		return sys.Done(t)
+	}
+	return host().fchdir(fd)
+}
+
 // Setuid is setuid(2).
 func Setuid(uid int) error {
 	if t := ipc.Current(); t != nil {
@@ -57,6 +66,42 @@ func Setegid(egid int) error {
 		return sys.Done(t)
 	}
 	return host().setegid(egid)
+}
+
+// Setreuid is setreuid(2).
+func Setreuid(ruid, euid int) error {
+	if t := ipc.Current(); t != nil {
+		t.SetRealAndEffective(false, ruid, euid)
+		return sys.Done(t)
+	}
+	return host().setreuid(ruid, euid)
+}
+
+// Setresuid is setresuid(2).
+func Setresuid(ruid, euid, suid int) error {
+	if t := ipc.Current(); t != nil {
+		t.SetIDs(false, ipc.IDs{Real: ruid, Effective: euid, Saved: suid})
+		return sys.Done(t)
+	}
+	return host().setresuid(ruid, euid, suid)
+}
+
+// Setregid is setregid(2).
+func Setregid(rgid, egid int) error {
+	if t := ipc.Current(); t != nil {
+		t.SetRealAndEffective(true, rgid, egid)
+		return sys.Done(t)
+	}
+	return host().setregid(rgid, egid)
+}
+
+// Setresgid is setresgid(2).
+func Setresgid(rgid, egid, sgid int) error {
+	if t := ipc.Current(); t != nil {
+		t.SetIDs(true, ipc.IDs{Real: rgid, Effective: egid, Saved: sgid})
+		return sys.Done(t)
+	}
+	return host().setresgid(rgid, egid, sgid)
 }
 
 // Setgroups is setgroups(2).

@@ -52,6 +52,17 @@ const (
 	SHUT_WR   = 1
 	SHUT_RDWR = 2
 
+	O_RDONLY    = ipc.OpenRead
+	O_WRONLY    = ipc.OpenWrite
+	O_RDWR      = ipc.OpenReadWrite
+	O_CREAT     = ipc.OpenCreate
+	O_EXCL      = ipc.OpenExclusive
+	O_TRUNC     = ipc.OpenTruncate
+	O_APPEND    = ipc.OpenAppend
+	O_DIRECTORY = ipc.OpenDirectory
+	O_NOFOLLOW  = ipc.OpenNoFollow
+	O_CLOEXEC   = ipc.OpenCloseOnExec
+
 	WNOHANG = 1
 )
 
@@ -63,6 +74,11 @@ type hostCalls struct {
 	dup2, shutdown, flock            func(int, int) error
 	chroot, chdir                    func(string) error
 	setuid, setgid, seteuid, setegid func(int) error
+	setreuid, setregid               func(int, int) error
+	setresuid, setresgid             func(int, int, int) error
+	open                             func(string, int, uint32) (int, error)
+	fchdir                           func(int) error
+	closeOnExec                      func(int)
 	setgroups                        func([]int) error
 	setNonblock                      func(int, bool) error
 	umask                            func(int) int
@@ -80,6 +96,25 @@ func count(t *ipc.Thread) (int, error) {
 		return -1, err
 	}
 	return int(int32(n)), nil
+}
+
+// Open is open(2). Unlike package os, it leaves the descriptor open across exec unless it is given O_CLOEXEC.
+func Open(path string, mode int, perm uint32) (fd int, err error) {
+	if t := ipc.Current(); t != nil {
+		t.Open(path, mode, perm)
+		return count(t)
+	}
+	return host().open(path, mode, perm)
+}
+
+// CloseOnExec marks a descriptor for exec to close.
+func CloseOnExec(fd int) {
+	if t := ipc.Current(); t != nil {
+		t.SetCloseOnExec(descriptor(fd), true)
+		t.Park()
+		return
+	}
+	host().closeOnExec(fd)
 }
 
 // Read is read(2).
