@@ -236,7 +236,8 @@ func (s *socket) bindName(c *call, address Address, drawn uint32) Errno {
 		}
 		whole = p.path()
 		if n := c.create(p, TypeSocket|0o777&^c.process.umask, drawn); n != nil {
-			c.net().paths[n] = s
+			c.net().paths[n], s.file = s, n
+			c.recordUnixOrigin(s, p.dir)
 		}
 	}
 	if s.inbox != nil {

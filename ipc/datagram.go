@@ -221,6 +221,7 @@ func (s *socket) setPartner(c *call, partner *socket) {
 	if c.write(s.description.state()); c.commits() {
 		if s.inbox.partner, s.PeerPath = partner, ""; partner != nil {
 			s.PeerPath = partner.LocalPath
+			c.recordUnixOrigin(s, partner.file)
 		}
 	}
 }

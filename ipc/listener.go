@@ -249,6 +249,7 @@ func (c *call) arrive(s, listener *socket, own Addresses, a attempt) Errno {
 			peer.options = listener.options
 		} else {
 			s.peerOwner, peer.peerOwner = listener.owner, c.identity()
+			c.recordUnixOrigin(s, listener.file)
 		}
 		c.joinSockets(s, peer)
 		b.arrived = append(b.arrived, peer)

@@ -13,9 +13,10 @@ import (
 //
 // A residue is inherited, and never changed: a step that writes alive replaces it.
 type residue struct {
-	jailed      deed // the last chroot
-	lowered     deed // the last change of the effective user or group
-	wasRoot     bool // at some such change
+	jailed      deed       // the last chroot
+	unjailed    failedDrop // a chroot that came too late
+	lowered     deed       // the last change of the effective user or group
+	wasRoot     bool       // at some such change
 	user, group drop
 	leftOver    failedDrop // of the supplementary groups
 	spare       []int      // those of them that were to go
@@ -65,15 +66,16 @@ type occasion struct {
 	role   string // of the step, if there is one
 	phrase string // what the process does
 	execs  bool
+	isLast bool // the process does no more
 	// A process that has only lent its privilege away may go on with a peer that it has.
 	excusesLoan bool
 }
 
 var (
-	atExit    = occasion{role: "exit", phrase: "exits with status 0"}
+	atExit    = occasion{role: "exit", phrase: "exits with status 0", isLast: true}
 	atNewPeer = occasion{role: "input", phrase: "takes on a new peer"}
 	atInput   = occasion{role: "input", phrase: "takes input from a peer", excusesLoan: true}
-	atEnd     = occasion{phrase: "ends"}
+	atEnd     = occasion{phrase: "ends", isLast: true}
 	atRest    = occasion{phrase: "is left waiting"}
 )
 
@@ -92,7 +94,7 @@ func (c *call) remnant(with *credentials, at occasion) *remnant {
 		return nil
 	}
 	if c.commits() {
-		c.noteRootGroup(with)
+		c.noteUndropped(with, at)
 	}
 	return cmp.Or(c.wayOut(at), r.regainable(with, at))
 }
@@ -164,7 +166,7 @@ func (k *Kernel) finishResidues() (finding *scheduler.Finding) {
 			}
 		})
 		c := t.begin(probing)
-		c.noteRootGroup(&p.credentials)
+		c.noteUndropped(&p.credentials, at)
 		if m := c.remnant(&p.credentials, at); m != nil {
 			site := ""
 			if at == atRest {

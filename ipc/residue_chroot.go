@@ -13,13 +13,29 @@ const cweChrootWithoutChdir = 243
 // recordChroot is for a chroot that commits.
 func (c *call) recordChroot() {
 	if c.tracksResidue() {
-		c.amendResidue().jailed = c.sitedDeed()
+		r := c.amendResidue()
+		r.jailed, r.unjailed = c.sitedDeed(), failedDrop{}
+	}
+}
+
+// recordDeniedChroot is for a chroot that fails for want of privilege. That matters
+// if the process had the privilege once, and is not proving that it cannot leave a jail.
+func (c *call) recordDeniedChroot(dir *inode) {
+	p := c.process
+	if r := p.residue; r == nil || !r.wasRoot || r.jailed.done() || dir == p.root {
+		return
+	}
+	if c.write(p.alive()); c.commits() {
+		c.amendResidue().unjailed = failedDrop{c.sitedDeed(), EPERM}
 	}
 }
 
 // wayOut looks for a directory outside the process's root from which a path could start.
 func (c *call) wayOut(at occasion) *remnant {
 	p := c.process
+	if f := p.residue.unjailed; f.done() && !at.isLast {
+		return f.remnant(" with its root unchanged", "call it before giving up root, and check the result")
+	}
 	if !p.residue.jailed.done() {
 		return nil
 	}

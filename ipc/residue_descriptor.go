@@ -14,11 +14,13 @@ import (
 
 const cweDescriptorLeak = 403
 
-// An origin is the step that opened a file or a queue, or bound a socket to a reserved port, with the rights that it had.
+// An origin is the step that opened a file or a queue, bound a socket to a reserved
+// port, or bound or connected one by a path, with the rights that it had.
 type origin struct {
 	deed
 	credentials
 	root *inode
+	gate *inode // that it had to write: the directory of a Unix socket's name, or its peer's file
 }
 
 func (o *origin) mark() scheduler.Mark { return o.as("open") }
@@ -26,7 +28,14 @@ func (o *origin) mark() scheduler.Mark { return o.as("open") }
 // recordOrigin is for a call that commits.
 func (c *call) recordOrigin(d *description) {
 	if c.tracksResidue() {
-		d.origin = &origin{c.deed(), c.process.credentials, c.process.root}
+		d.origin = &origin{c.deed(), c.process.credentials, c.process.root, nil}
+	}
+}
+
+// recordUnixOrigin is for a bind or a connect that commits. An abstract name has no gate.
+func (c *call) recordUnixOrigin(s *socket, gate *inode) {
+	if gate != nil && c.tracksResidue() {
+		s.description.origin = &origin{c.deed(), c.process.credentials, c.process.root, gate}
 	}
 }
 
@@ -100,10 +109,7 @@ func (c *call) obstacle(d *description, who *credentials) string {
 	var reason string
 	switch ch := d.channel.(type) {
 	case *socket:
-		if ch.in != nil { // a connection
-			return ""
-		}
-		return fmt.Sprintf("bound to port %d, which only root can bind", ch.Local.Port())
+		return c.socketObstacle(ch, who)
 	case *openFile:
 		flags, reason = ch.flags, c.fileObstacle(ch.node, ch.flags, who)
 	case *fifoEnd:
@@ -116,6 +122,24 @@ func (c *call) obstacle(d *description, who *credentials) string {
 	}
 	access := [...]string{"reading", "writing", "reading and writing"}[min(flags&openAccess, OpenReadWrite)]
 	return fmt.Sprintf("open for %s on %s, %s", access, d.channel.label(c.Kernel), reason)
+}
+
+func (c *call) socketObstacle(s *socket, who *credentials) string {
+	gate := s.description.origin.gate
+	switch {
+	case gate == nil && s.in != nil: // a connection
+		return ""
+	case gate == nil:
+		return fmt.Sprintf("bound to port %d, which only root can bind", s.Local.Port())
+	}
+	reason := c.fileObstacle(gate, OpenWrite, who)
+	switch {
+	case reason == "":
+		return ""
+	case gate.is(TypeDirectory):
+		return fmt.Sprintf("bound to %q in %s, %s", s.LocalPath, gate.path, reason)
+	}
+	return fmt.Sprintf("connected to %s, %s", gate.path, reason)
 }
 
 func (c *credentials) modeObstacle(o ownership, flags int) string {

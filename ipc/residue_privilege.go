@@ -177,9 +177,16 @@ func (f failedDrop) remnant(state, mend string) *remnant {
 	return &remnant{cweUncheckedDrop, fmt.Sprintf("%s, since its %s failed (%v): %s", state, f.verb, f.errno, mend), []scheduler.Mark{f.as("drop")}, f.site}
 }
 
-// noteRootGroup tells of a privilege that the program never tried to drop.
-func (c *call) noteRootGroup(with *credentials) {
-	if r := c.process.residue; r.wasRoot && !r.user.done() && !r.group.failure.done() && !r.leftOver.done() && !with.privileged() && with.inGroup(0) {
-		c.Note(fmt.Sprintf("%s gives up root for user %d, and stays in group 0: call setgroups and setgid first", c.process.main.plainName(), with.users.Effective))
+// noteUndropped tells of a privilege that the program never tried to drop.
+func (c *call) noteUndropped(with *credentials, at occasion) {
+	r, name := c.process.residue, c.process.main.plainName
+	switch {
+	case with.privileged():
+		if r.jailed.done() && !at.isLast {
+			c.Note(fmt.Sprintf("%s is still root after its chroot, and so can leave %s: give up root there", name(), c.process.root.path))
+		}
+	case !r.wasRoot || r.user.done() || r.group.failure.done() || r.leftOver.done():
+	case with.inGroup(0):
+		c.Note(fmt.Sprintf("%s gives up root for user %d, and stays in group 0: call setgroups and setgid first", name(), with.users.Effective))
 	}
 }

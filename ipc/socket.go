@@ -31,6 +31,7 @@ type socket struct {
 	inbox   *datagramQueue // if it takes datagrams
 
 	wholePath        string // its name in the Unix family, from the real root
+	file             *inode // of that name, unless it is abstract
 	owner, peerOwner PeerCredentials
 	connecting       bool  // a connect has given EINPROGRESS, and none has yet told how that ended
 	trouble          Errno // that it has yet to report, if it has no connection; under the fault

@@ -28,7 +28,7 @@ func residualKind(f scheduler.Finding) scheduler.Kind {
 	return scheduler.Assertion
 }
 
-const keptFile, unboundSocket, keptFolder, peerSocket = 90, 91, 92, 93
+const keptFile, unboundSocket, keptFolder, peerSocket, unixSocket = 90, 91, 92, 93, 94
 
 func makeFolder(path string, mode uint32) instruction {
 	return do(func(w *worker) { w.t.Mkdir(path, mode) }, "mkdir %s %#o", path, mode)
@@ -51,13 +51,14 @@ func setUpInheritance(d dice) []instruction {
 	return slices.Concat(
 		[]instruction{install, makeFolder("/open", 0o755), makeFolder("/open/in", 0o755), makeFolder("/shut", 0o700)},
 		placed(keptFile, opening("/open/in/f", ipc.OpenCreate)), placed(unboundSocket, newSocket),
+		placed(unixSocket, do(func(w *worker) { w.t.SocketOf(ipc.FamilyUnix, ipc.SocketDatagram, ipc.Mode{}) }, "unix socket")),
 		[]instruction{linking("/open/in/f", "/shut/g"), renaming("/open/in/f", "/shut/f")}[:d.IntN(3)])
 }
 
 // The changes need root, so they race with an exec only from another process.
 func drawInheritanceCall(d dice) []instruction {
 	name := func() string { return pick(d, "/open/in/f", "/open/in/f", "/shut/f", "/shut/g", "/dev/shm/f") }
-	removed := name()
+	removed, address := name(), ipc.Address{Family: ipc.FamilyUnix, Path: pick(d, "/open/in/s", "/tmp/s")}
 	switch d.IntN(5) {
 	case 0:
 		return []instruction{giveUpRoot, execute}
@@ -67,6 +68,8 @@ func drawInheritanceCall(d dice) []instruction {
 	}
 	return one(d, renaming(name(), name()), renaming(name(), name()), linking(name(), name()), do(func(w *worker) { w.t.Remove(removed, false) }, "remove %s", removed),
 		chmod(pick(d, name(), "/open", "/open/in", "/shut"), pick[uint32](d, 0o700, 0o755)), renaming("/open/in", "/shut/in"),
+		on(unixSocket, "bind to "+address.Path, func(t *ipc.Thread, fd ipc.FD) { t.BindTo(fd, address) }),
+		on(unixSocket, "connect to "+address.Path, func(t *ipc.Thread, fd ipc.FD) { t.ConnectTo(fd, address, ipc.Never) }),
 		pick(d, binding(unboundSocket, 80), closing(keptFile), do(func(w *worker) { w.t.Chdir("/open/in") }, "chdir")))
 }
 

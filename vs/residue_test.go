@@ -102,10 +102,20 @@ func TestResidues(t *testing.T) {
 	}
 }
 
-func TestAGroupThatIsNeverDroppedIsANote(t *testing.T) {
-	result := explore(t, func() { syscall.Setuid(1000) }, vs.Detect("residual"))
-	wantVerdict(t, result, scheduler.Verified)
-	if !slices.ContainsFunc(result.Notes, func(note string) bool { return strings.Contains(note, "stays in group 0") }) {
-		t.Errorf("the notes are %q", result.Notes)
+func TestAPrivilegeThatIsNeverDroppedIsANote(t *testing.T) {
+	for want, harness := range map[string]func(){
+		"stays in group 0": func() { syscall.Setuid(1000) },
+		"still root after its chroot": func() {
+			vs.Install("/tmp/service", func([]string) int { return 0 })
+			syscall.Chdir("/tmp")
+			syscall.Chroot(".")
+			syscall.Exec("/service", nil, nil)
+		},
+	} {
+		result := explore(t, harness, vs.Detect("residual"))
+		wantVerdict(t, result, scheduler.Verified)
+		if !slices.ContainsFunc(result.Notes, func(note string) bool { return strings.Contains(note, want) }) {
+			t.Errorf("the notes are %q, want %q", result.Notes, want)
+		}
 	}
 }

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <vs.h>
@@ -96,6 +97,45 @@ static void reserved_port(void) {
   if (fixed) close(s);
   BECOME(USER); // drop
   EXEC();       // exec 403: bound to port 80
+}
+
+static struct sockaddr_un control = {AF_UNIX, "/tmp/private/control"};
+
+static void unix_listener(void) {
+  int s = socket(AF_UNIX, SOCK_STREAM, 0);
+  MUST(mkdir("/tmp/private", 0755) || chown("/tmp/private", fixed ? USER : 0, 0));
+  MUST(bind(s, (void *)&control, sizeof control)); // open
+  BECOME(USER);                                    // drop
+  EXEC();                                          // exec 403: in /tmp/private, which has owner 0
+}
+
+static int client_of_control(int type) {
+  int s = socket(AF_UNIX, type | SOCK_CLOEXEC, 0);
+  MUST(mkdir("/tmp/private", 0755) || bind(s, (void *)&control, sizeof control) || chmod(control.sun_path, fixed ? 0666 : 0600));
+  listen(s, 1);
+  return socket(AF_UNIX, type, 0);
+}
+
+static void unix_connection(void) {
+  MUST(connect(client_of_control(SOCK_STREAM), (void *)&control, sizeof control)); // open
+  BECOME(USER);                                                                    // drop
+  EXEC();                                                                          // exec 403: connected to /tmp/private/control
+}
+
+static void unix_datagrams(void) {
+  MUST(connect(client_of_control(SOCK_DGRAM), (void *)&control, sizeof control)); // open
+  BECOME(USER);                                                                   // drop
+  EXEC();                                                                         // exec 403: connected to /tmp/private/control
+}
+
+static void closed_by_spawn(void) {
+  open("key", O_CREAT, 0600); // open
+  BECOME(USER);               // drop
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addclosefrom_np(&actions, fixed ? 3 : 4);
+  assert(posix_spawn(0, "/missing", &actions, 0, service, 0));
+  posix_spawn(0, service[0], &actions, 0, service, 0); // exec 403: /work/key
 }
 
 static void named_pipe(void) {
@@ -295,6 +335,10 @@ int main(int argc, char **argv) {
   CASE(unlinked);
   CASE(file_outside);
   CASE(reserved_port);
+  CASE(unix_listener);
+  CASE(unix_connection);
+  CASE(unix_datagrams);
+  CASE(closed_by_spawn);
   CASE(named_pipe);
   CASE(shared_memory);
   CASE(message_queue);

@@ -7,7 +7,7 @@
 #include "signals.h"
 
 struct __spawn_action {
-  enum { CLOSE, DUPLICATE, OPEN, CHANGE_FOLDER } kind;
+  enum { CLOSE, CLOSE_FROM, DUPLICATE, OPEN, CHANGE_FOLDER } kind;
   int fd, source, flags;
   mode_t mode;
   struct __spawn_action *earlier;
@@ -33,6 +33,10 @@ int posix_spawn_file_actions_addclose(posix_spawn_file_actions_t *actions, int f
   return add(actions, (struct __spawn_action){.kind = CLOSE, .fd = fd}, "");
 }
 
+int posix_spawn_file_actions_addclosefrom_np(posix_spawn_file_actions_t *actions, int first) {
+  return add(actions, (struct __spawn_action){.kind = CLOSE_FROM, .fd = first}, "");
+}
+
 int posix_spawn_file_actions_adddup2(posix_spawn_file_actions_t *actions, int source, int fd) {
   return add(actions, (struct __spawn_action){.kind = DUPLICATE, .fd = fd, .source = source}, "");
 }
@@ -51,11 +55,18 @@ static bool open_as(int fd, const char *path, int flags, mode_t mode) {
   return opened == fd || (opened >= 0 && dup2(opened, fd) >= 0 && !close(opened));
 }
 
-static bool perform(const struct __spawn_action *action) {
+static bool close_all_but(int kept, int first) {
+  if (first < kept) close_range(first, kept - 1, 0);
+  return closefrom(first > kept ? first : kept + 1), true;
+}
+
+/* perform spares the descriptor that reports to the parent. */
+static bool perform(const struct __spawn_action *action, int report) {
   if (!action) return true;
-  if (!perform(action->earlier)) return false;
+  if (!perform(action->earlier, report)) return false;
   switch (action->kind) {
   case CLOSE: return close(action->fd), true;
+  case CLOSE_FROM: return close_all_but(report, action->fd);
   case DUPLICATE: return (action->source == action->fd ? fcntl(action->fd, F_SETFD, 0) : dup2(action->source, action->fd)) >= 0;
   case OPEN: return open_as(action->fd, action->path, action->flags, action->mode);
   default: return !chdir(action->path);
@@ -96,7 +107,7 @@ static int spawn(__typeof__(execve) *exec, pid_t *pid, const char *path, const p
   if (child == 0) {
     int report = fcntl(ends[1], F_DUPFD_CLOEXEC, OUT_OF_THE_WAY);
     close(ends[0]), close(ends[1]);
-    if (adopt(attributes ?: &(posix_spawnattr_t){0}) && perform(actions ? actions->__actions : NULL)) {
+    if (adopt(attributes ?: &(posix_spawnattr_t){0}) && perform(actions ? actions->__actions : NULL, report)) {
       vs_set_mask(attributes && attributes->__flags & POSIX_SPAWN_SETSIGMASK ? bits_of(&attributes->__ss) : mask);
       exec(path, argv, envp);
     }
