@@ -108,6 +108,22 @@ func TestTextStaysText(t *testing.T) {
 	}
 }
 
+func TestLongPictureFoldsOnlyWhatHasNoEffect(t *testing.T) {
+	content := strings.Repeat("idle\n", 100) + "risk\n" + strings.Repeat("idle\n", 50) + "open\nidle\n"
+	bits := []byte(strings.Repeat(".", 8*len(content)))
+	bits[8*strings.Index(content, "risk")], bits[8*strings.Index(content, "open")] = Vulnerability, Undecided
+	r := Result{Size: len(content), Content: []byte(content), Bits: string(bits), Counts: Counts{Vulnerability: 1, Undecided: 1, NoEffect: len(bits) - 2}}
+	var picture strings.Builder
+	if err := r.WriteSVG(&picture); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"no effect in 500 bytes", ">101<", ">isk¶<", "no effect in 250 bytes", ">open¶<", ">153<", `height="28" fill="` + looks[0].fill} {
+		if !strings.Contains(picture.String(), want) {
+			t.Errorf("the picture lacks %q:\n%s", want, picture.String())
+		}
+	}
+}
+
 func TestPictureIsWellFormed(t *testing.T) {
 	var picture bytes.Buffer
 	if err := sample().WriteSVG(&picture); err != nil {

@@ -19,14 +19,20 @@ const (
 	rowHeight  = textHeight + 8 + 4 // a stripe for each bit, and a gap
 	leftMargin = 80
 	topMargin  = 104
+
+	overviewHeight = 64
 )
 
 const wrapColumn = 120
+
+// A file of more rows than this gets an overview, and its stretches without effect are folded.
+const mostPlainRows = 48
 
 // A row is a line, or a part of a long one.
 type row struct {
 	label    string
 	from, to int
+	folded   bool // it stands for several rows in which no bit has an effect
 }
 
 type picture struct {
@@ -44,12 +50,18 @@ func (r *Result) WriteSVG(w io.Writer) error {
 	}
 	rows := p.rows()
 	widest := slices.MaxFunc(rows, func(a, b row) int { return cmp.Compare(a.to-a.from, b.to-b.from) })
-	width, height := max(960, leftMargin+p.cell*(widest.to-widest.from)+20), topMargin+rowHeight*len(rows)+16
+	width, top, long := max(960, leftMargin+p.cell*(widest.to-widest.from)+20), topMargin, len(rows) > mostPlainRows
+	if long {
+		rows, top = p.fold(rows), top+overviewHeight
+	}
+	height := top + rowHeight*len(rows) + 16
 	p.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-family="monospace" font-size="14">`+"\n", width, height)
 	p.printf(`<rect width="100%%" height="100%%" fill="white"/>` + "\n")
-	p.heading()
+	if p.heading(); long {
+		p.overview(width - leftMargin - 20)
+	}
 	for i, row := range rows {
-		p.printf(`<g transform="translate(%d %d)">`, leftMargin, topMargin+i*rowHeight)
+		p.printf(`<g transform="translate(%d %d)">`, leftMargin, top+i*rowHeight)
 		p.row(row)
 		p.printf("</g>\n")
 	}
@@ -68,10 +80,50 @@ func (p picture) rows() (rows []row) {
 			label = fmt.Sprintf("%#x", from)
 		}
 		for ; from < end; from, label = from+wrapColumn, "" {
-			rows = append(rows, row{label, from, min(end, from+wrapColumn)})
+			rows = append(rows, row{label: label, from: from, to: min(end, from+wrapColumn)})
 		}
 	}
 	return rows
+}
+
+func (p picture) fold(rows []row) (kept []row) {
+	const fewest = 3
+	for len(rows) > 0 {
+		idle := slices.IndexFunc(rows, func(r row) bool { return p.worst(r.from, r.to).letter != NoEffect })
+		if idle < 0 {
+			idle = len(rows)
+		}
+		if idle < fewest {
+			kept, rows = append(kept, rows[0]), rows[1:]
+		} else {
+			kept, rows = append(kept, row{from: rows[0].from, to: rows[idle-1].to, folded: true}), rows[idle:]
+		}
+	}
+	return kept
+}
+
+func (p picture) worst(from, to int) look { return worstOf(p.Bits[8*from : 8*to]) }
+
+// overview draws the whole file as one bar, in which a single dangerous bit is still two pixels wide.
+func (p picture) overview(width int) {
+	const step, height = 2, 28
+	p.printf(`<g transform="translate(%d %d)" font-size="12" fill="#777" shape-rendering="crispEdges">`, leftMargin, topMargin)
+	cells := width / step
+	fill := func(cell int) string {
+		from := cell * p.Size / cells
+		return p.worst(from, max(from+1, (cell+1)*p.Size/cells)).fill
+	}
+	for from, to := 0, 0; from < cells; from = to {
+		for to < cells && fill(to) == fill(from) {
+			to++
+		}
+		p.printf(`<rect x="%d" width="%d" height="%d" fill="%s"/>`, from*step, (to-from)*step, height, fill(from))
+	}
+	p.printf(`<text x="-10" y="%d" text-anchor="end">byte</text>`, height+16)
+	for i, anchor := range []string{"start", "middle", "middle", "middle", "end"} {
+		p.printf(`<text x="%d" y="%d" text-anchor="%s">%s</text>`, i*cells*step/4, height+16, anchor, number(i*p.Size/4))
+	}
+	p.printf("</g>\n")
 }
 
 func (p picture) heading() {
@@ -89,6 +141,10 @@ func (p picture) heading() {
 }
 
 func (p picture) row(r row) {
+	if r.folded {
+		p.printf(`<text y="16" fill="#777" font-size="12" font-style="italic">no effect in %s</text>`, count(r.to-r.from, "byte"))
+		return
+	}
 	p.printf(`<text x="-10" y="14" text-anchor="end" fill="#777" font-size="12">%s</text>`, r.label)
 	shapes := map[byte][]byte{}
 	// band draws each run of equal letters as one rectangle.
@@ -101,7 +157,7 @@ func (p picture) row(r row) {
 			shapes[l] = fmt.Appendf(shapes[l], "M%d %dh%dv%dh-%[3]dz", (from-r.from)*p.cell, y, (to-from)*p.cell, height)
 		}
 	}
-	worst := func(at int) byte { return worstOf(p.Bits[8*at : 8*at+8]).letter }
+	worst := func(at int) byte { return p.worst(at, at+1).letter }
 	band(0, textHeight-1, worst)
 	for bit := range 8 {
 		band(textHeight+7-bit, 1, func(at int) byte { return p.Bits[8*at+bit] })
