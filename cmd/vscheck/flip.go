@@ -51,8 +51,8 @@ vulnerability, failed load, denial of service or no effect.
 
 TARGET is what vscheck run takes, or with --run a Go package.
 
-Exit status: 1 if a flip is a vulnerability; or else 3 if one is undecided or was
-not run; or else 0. It is 2 for an error, and if the clean file does not pass.`,
+Exit status: 1 if a flip is a vulnerability; or else 3 if one is undecided, cut
+short or not run; or else 0. It is 2 for an error, and if the clean file does not pass.`,
 		Example: `  vscheck flip netacl/policy --in /etc/netperm-table -D strict=1
   vscheck flip gate.c --in /etc/gate.conf --file /etc/gate.conf=gate.conf
   vscheck flip site.toml --in /etc/passwd --json
@@ -159,7 +159,7 @@ func (f *flipFlags) flip(cmd *cobra.Command, args []string) error {
 	switch counts := result.Counts; {
 	case counts.Vulnerability > 0:
 		return statuses[scheduler.Failed]
-	case counts.Undecided+counts.Unrun > 0:
+	case counts.Undecided+counts.Unrun+result.CutShort > 0:
 		return statuses[scheduler.Incomplete]
 	}
 	return nil

@@ -29,6 +29,9 @@ type Result struct {
 	Bounded int `json:"bounded"`
 	// CutShort counts those whose search ended at a step that hung or killed its worker.
 	CutShort int `json:"cut_short"`
+	// BoundedBits and CutShortBits are the indexes of those, in order.
+	BoundedBits  []int `json:"bounded_bits,omitzero"`
+	CutShortBits []int `json:"cut_short_bits,omitzero"`
 
 	Executions  int64    `json:"executions"`
 	Seconds     float64  `json:"seconds"`
@@ -140,14 +143,14 @@ func (t *tally) add(o job.Outcome) {
 	case letter == Vulnerability:
 		t.Dangerous = append(t.Dangerous, t.layout.danger(bit, *o.Finding))
 	case o.Wrecked:
-		t.CutShort++
+		t.CutShortBits = append(t.CutShortBits, bit)
 	case o.Stopped != "":
 		// A lesser finding settles nothing: the rest of the search may hold a worse one.
 		letter, t.doubts[o.Stopped] = Undecided, append(t.doubts[o.Stopped], bit)
 	case !o.Read:
 		letter, t.doubts[unread] = Undecided, append(t.doubts[unread], bit)
 	case o.Bounded:
-		t.Bounded++
+		t.BoundedBits = append(t.BoundedBits, bit)
 	}
 	if letter != Undecided && letter != NoEffect {
 		if t.Kinds[o.Class] == nil {
@@ -165,6 +168,9 @@ const unread = "the flipped file was never read: look for state that outlives an
 
 func (t *tally) finish() {
 	t.Bits, t.Assumptions = string(t.bits), append([]string{}, t.Assumptions...)
+	t.Bounded, t.CutShort = len(t.BoundedBits), len(t.CutShortBits)
+	slices.Sort(t.BoundedBits)
+	slices.Sort(t.CutShortBits)
 	slices.SortFunc(t.Dangerous, func(a, b Danger) int { return cmp.Compare(a.index(), b.index()) })
 	for reason, bits := range t.doubts {
 		slices.Sort(bits)
