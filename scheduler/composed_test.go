@@ -14,6 +14,7 @@ func init() {
 	}
 	families = append(families,
 		family{name: "composed monitors", draw: drawComposedCall, compose: drawEnsemble},
+		family{name: "killed hosts", draw: drawComposedCall, compose: drawEnsemble, inspect: suffering("kill")},
 		family{name: "watched connections", draw: closes(drawConnectionCall), setUp: setUpSockets, keep: closeSome(listener, client, server), compose: drawEnsemble},
 		family{name: "watched passing", draw: closes(drawPassingCall), setUp: setUpPassing, keep: closeSome(farEnd, writeEnd), compose: drawEnsemble})
 }

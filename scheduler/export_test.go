@@ -62,7 +62,7 @@ func (e *enumeration) below(class uint64) {
 		return
 	}
 	for n, m := range moves {
-		if n > 0 {
+		if n > 0 || node.AtRest { // there, visit may have finished the execution
 			e.rewind(int32(node.Depth))
 			e.system.Reset()
 			for i := range e.steps {

@@ -3,6 +3,7 @@ package scheduler_test
 import (
 	"flag"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"runtime/debug"
 	"testing"
@@ -72,14 +73,21 @@ func bruteForce(p program, depth, budget int, merge bool) (*truth, error) {
 	states := map[uint64]uint64{}
 	scheduler.Enumerate(m, func(n scheduler.Node) bool {
 		state := m.state() + n.Enabled
+		failed := m.anyFailed()
+		var ending *scheduler.Finding
 		before, seen := states[n.Class]
+		// Equivalent schedules must also agree in how the monitors are judged.
+		if n.AtRest && !failed && (!seen || p.ensemble != nil) {
+			if ending = m.Finish(); ending != nil && ending.Kind == scheduler.Monitor && p.ensemble != nil {
+				state += uint64(crc32.ChecksumIEEE([]byte(ending.Message)))
+			}
+		}
 		if states[n.Class] = state; seen && before != state {
 			err = fmt.Errorf("a footprint is wrong: equivalent schedules of %d steps lead to different states", n.Depth)
 		}
-		failed := m.anyFailed()
 		if found.failure = found.failure || failed; n.AtRest && !seen {
 			found.classes[n.Class] = true
-			found.deadlock = !failed && m.Finish() != nil || found.deadlock
+			found.deadlock = ending != nil || found.deadlock
 		}
 		found.longer = found.longer || n.Enabled != 0 && n.Depth == depth
 		budget--
