@@ -83,7 +83,6 @@ func (c *composition) judge() *scheduler.Finding {
 	}
 	switch {
 	case violated != nil && alarmed == nil:
-		// It is placed where the reference was made one, which no false alarm can be.
 		f := violated.alarm.finding(scheduler.MissedAlarm, "violation", violated.reference)
 		f.Class = violated.alarm.class
 		return f

@@ -36,10 +36,16 @@ type place struct {
 	kind  Kind
 	at    string
 	class Class
+	wrong string // see wrongAnswer
 }
 
 // place is the same for a finding as a system gives it and as a result has it.
-func (f *Finding) place() place { return place{f.Kind, cmp.Or(f.Source, f.At), f.Class} }
+func (f *Finding) place() place {
+	return place{f.Kind, cmp.Or(f.Source, f.At), f.Class, f.wrongAnswer()}
+}
+
+// Repeats reports whether a search that keeps going counts the two as one finding.
+func (f *Finding) Repeats(other Finding) bool { return f.place() == other.place() }
 
 // A sighting is a finding that the path's first steps lead to.
 type sighting struct {

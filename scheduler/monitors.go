@@ -13,6 +13,17 @@ const (
 	MissedAlarm = "missed alarm"
 )
 
+// wrongAnswer tells a false alarm from a missed one, and one monitor's from another's, where they
+// have the same line. If one stood for the other, unsound monitors would pass for sound. It is "" for other findings.
+func (f *Finding) wrongAnswer() string {
+	what, rest, _ := strings.Cut(f.Message, ": ")
+	if f.Kind != Monitor || what != FalseAlarm && what != MissedAlarm {
+		return ""
+	}
+	monitor, _, _ := strings.Cut(rest, ": ")
+	return what + " of " + monitor
+}
+
 // A MonitorReport tells how a harness's monitors are composed. A [System] that
 // has a method Monitors() *MonitorReport gives the profiles, and the search draws the conclusions.
 type MonitorReport struct {

@@ -22,11 +22,12 @@ type landmark struct {
 	Kind  Kind
 	At    string
 	Class Class
+	Wrong string `json:",omitzero"`
 }
 
-func (l landmark) place() place { return place{l.Kind, l.At, l.Class} }
+func (l landmark) place() place { return place{l.Kind, l.At, l.Class, l.Wrong} }
 
-func (p place) landmark() landmark { return landmark{p.kind, p.at, p.class} }
+func (p place) landmark() landmark { return landmark{p.kind, p.at, p.class, p.wrong} }
 
 type tallied struct {
 	Place   landmark
@@ -89,7 +90,7 @@ func (s *search) tally() tally {
 		t.Findings[i].Finding.Count = 0 // unless it is in the index, only a sample has come to it
 	}
 	for key, i := range set.index {
-		if t.Findings[i].Place.At = key.at; !set.uncounted[i] {
+		if t.Findings[i].Place = key.landmark(); !set.uncounted[i] {
 			t.Findings[i].Finding.Count = set.list[i].Count
 		}
 	}

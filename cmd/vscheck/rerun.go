@@ -80,9 +80,7 @@ func asSaved(file *tracefile.File) scheduler.Result {
 // leadWith makes a finding the first of a search's, where the page opens. It
 // takes the place of the search's own of that kind and place.
 func leadWith(finding scheduler.Finding, search scheduler.Result) scheduler.Result {
-	same := slices.IndexFunc(search.Findings, func(f scheduler.Finding) bool {
-		return f.Kind == finding.Kind && f.Class == finding.Class && f.Source == finding.Source
-	})
+	same := slices.IndexFunc(search.Findings, finding.Repeats)
 	if same < 0 {
 		same = len(search.Findings)
 	} else {
