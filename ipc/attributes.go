@@ -90,7 +90,7 @@ func (t *Thread) Chmod(target Target, mode uint32) {
 		}
 		c.stamp(n, false)
 		if c.show("%#o", bits); c.commits() {
-			n.mode = n.mode&TypeMask | bits
+			c.setOwnership(n, ownership{n.user, n.group, n.mode&TypeMask | bits})
 		}
 		return 0
 	})
@@ -116,7 +116,7 @@ func (t *Thread) Chown(target Target, user, group int) {
 		}
 		c.stamp(n, false)
 		if c.show("%d:%d", changed.user, changed.group); c.commits() {
-			n.ownership = changed
+			c.setOwnership(n, changed)
 		}
 		return 0
 	})
@@ -125,6 +125,9 @@ func (t *Thread) Chown(target Target, user, group int) {
 // CheckAccess posts access, which judges by the real user and group unless it is told to use the effective ones.
 func (t *Thread) CheckAccess(target Target, rights uint32, effective bool) {
 	t.syscallOn("access", *target.Path, func(c *call) (int64, Errno) {
+		if c.trail != nil {
+			c.trail.rights = rights
+		}
 		if p := c.process; !effective {
 			defer func(own credentials) { p.credentials = own }(p.credentials)
 			p.users.Effective, p.groups.Effective = p.users.Real, p.groups.Real

@@ -21,6 +21,7 @@ type call struct {
 	mode    callMode
 	offer   offer           // while offering
 	step    *scheduler.Step // while describing
+	trail   *trail          // while a detector watches its paths
 
 	waits    bool          // if it cannot go on; otherwise it times out
 	deadline time.Duration // when it stops waiting
@@ -60,6 +61,9 @@ const (
 
 // syscall posts a system call. The argument is what a replay must repeat.
 func (t *Thread) syscall(verb string, argument int, f systemCall) {
+	if t.kernel.detectors&detectsToctou != 0 {
+		f = t.watchPaths(verb, f)
+	}
 	t.post(f, verb, nil, int64(argument))
 }
 

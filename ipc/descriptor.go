@@ -90,6 +90,9 @@ func (tab *table) copyFor(child *Process) *table {
 func (c *call) slot(fd FD) *slot {
 	c.read(c.process.slotResource(fd.Number))
 	s := c.process.descriptors().find(fd)
+	if c.trail != nil && s != nil {
+		c.trail.description = s.description
+	}
 	if c.mode == describing && s != nil {
 		c.step.Object = s.description.channel.label(c.Kernel)
 	}

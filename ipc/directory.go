@@ -37,6 +37,7 @@ func (c *call) enter(p place, node *inode) {
 	c.write(p.dir.entry(p.name))
 	c.read(p.dir.listing())
 	c.stamp(p.dir, true)
+	c.noteRebinding(p)
 	switch {
 	case !c.commits():
 	case node == nil:

@@ -50,6 +50,9 @@ func (t *Thread) OpenAt(path Path, flags int, mode uint32) {
 	}
 	id := t.draw()
 	t.syscallOn("open", path.Name, func(c *call) (int64, Errno) {
+		if c.trail != nil {
+			c.trail.flags = flags
+		}
 		follow := followAll
 		switch {
 		case flags&(OpenCreate|OpenExclusive) == OpenCreate|OpenExclusive, flags&(OpenCreate|OpenNoFollow) == OpenCreate|OpenNoFollow:

@@ -67,6 +67,7 @@ func (c *call) locateAt(at Path, follow following) (place, Errno) {
 		return place{}, EINVAL
 	}
 	c.read(treeResource)
+	c.trail.begin(path, follow)
 	dir, links := c.folder(), 0
 	if at.From != WorkingFolder && path[0] != '/' {
 		var errno Errno
@@ -81,12 +82,15 @@ func (c *call) locateAt(at Path, follow following) (place, Errno) {
 	for {
 		if path[0] == '/' {
 			if dir, path = c.root(), strings.TrimLeft(path, "/"); path == "" {
-				return place{dir, ".", dir, true}, 0
+				return c.trail.arrive(place{dir, ".", dir, true}), 0
 			}
 		}
 		name, rest, slash := strings.Cut(path, "/")
 		rest = strings.TrimLeft(rest, "/")
 		node, errno := c.child(dir, name)
+		if c.trail != nil && errno == 0 {
+			c.noteHop(place{dir: dir, name: name, node: node}, rest)
+		}
 		switch {
 		case errno != 0:
 			return place{}, errno
@@ -96,7 +100,7 @@ func (c *call) locateAt(at Path, follow following) (place, Errno) {
 			}
 			path = string(node.data) + path[len(name):]
 		case rest == "":
-			return place{dir, name, node, slash}, 0
+			return c.trail.arrive(place{dir, name, node, slash}), 0
 		case node == nil:
 			return place{}, ENOENT
 		case !node.is(TypeDirectory):
@@ -247,13 +251,20 @@ func (t *Thread) RealPath(path string) {
 		if c.read(p.dir.attributes()); p.dir.links == 0 || !p.dir.within(c.root()) {
 			return 0, ENOENT
 		}
+		if c.trail != nil { // it is the answer that the program goes on to use
+			c.existing(c.rooted(p.path()), true)
+		}
 		return 0, c.answerPath(p.path())
 	})
 }
 
-// answerPath gives a path below the caller's root, as the caller sees it.
+// rooted gives a path below the caller's root, as the caller sees it.
+func (c *call) rooted(real string) string {
+	return "/" + strings.TrimPrefix(real[len(c.root().path):], "/")
+}
+
 func (c *call) answerPath(real string) Errno {
-	path := "/" + strings.TrimPrefix(real[len(c.root().path):], "/")
+	path := c.rooted(real)
 	if c.show("%s", path); c.commits() {
 		c.thread.answer = path
 	}

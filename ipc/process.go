@@ -62,6 +62,7 @@ func (k *Kernel) newProcess(parent *Process, main *Thread) {
 	if parent != nil {
 		parent.children = append(parent.children, p)
 		p.inheritance, p.table = parent.inheritance, parent.table.copyFor(p)
+		k.inheritChecks(parent, p)
 	}
 	if k.pids[p.pid] != nil {
 		k.Refuse(fmt.Errorf("two processes of a very deep family drew the pid %d", p.pid))
