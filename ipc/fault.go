@@ -85,7 +85,7 @@ func (t *Thread) Spared() bool { return t.spared }
 // Harmed reports whether the execution has had a fault that a correct program may be unable to hide.
 // That is no step, so it may serve only to excuse a failure. If the fault has not caused
 // that, the search also comes to the failure without the fault.
-func (k *Kernel) Harmed() bool { return k.injected.suffered&^harmlessFaults != 0 }
+func (k *Kernel) Harmed() bool { return k.injected.suffered&^harmlessFaults != 0 || k.attack != nil }
 
 // isExcused reports whether scaffolding waits for something that a fault may have taken away.
 // The end of a connection is no such thing: a server that cannot serve still owes that.
@@ -248,5 +248,6 @@ func (k *Kernel) Caveats() map[string]bool {
 			caveats["no call could suffer the fault "+name] = k.threatened&(1<<bit) != 0
 		}
 	}
+	k.addAdversaryCaveat(caveats)
 	return caveats
 }

@@ -73,6 +73,7 @@ type Kernel struct {
 	config    Config
 	detectors detectorSet
 	faults    faultSet
+	adversary *adversary // nil unless one was asked for
 
 	execution uint64
 	effect    scheduler.Effect
@@ -80,6 +81,7 @@ type Kernel struct {
 	output    int    // bytes printed
 
 	injected injected
+	attack   *attack // nil until the adversary makes it
 
 	threads    pool[Thread]
 	processes  pool[Process]
@@ -124,6 +126,9 @@ func New(program Program, config Config) *Kernel {
 		detectors: config.detectors(), faults: bitsOf[faultSet](config.Faults, faultNames)}
 	if k.faults != 0 {
 		k.assumeFaults()
+	}
+	if config.Adversary != "" {
+		k.admitAdversary()
 	}
 	return k
 }
@@ -172,7 +177,7 @@ func (k *Kernel) Reset() {
 	k.tables, k.test = k.tables[:0], goTest{}
 	clear(k.pids)
 	k.objects, k.digest, k.output = k.objects[:0], 0, 0
-	k.execution, k.injected = executions.Add(1), injected{}
+	k.execution, k.injected, k.attack = executions.Add(1), injected{}, nil
 
 	main := k.newThread(nil, "main")
 	k.newProcess(nil, main)
@@ -184,6 +189,9 @@ func (k *Kernel) Offer(thread int, o *scheduler.Offer) {
 	t, calls := k.threads.all[thread], true
 	switch {
 	case t.pending == nil:
+	case t.paused:
+		offer{o, t.process.alive(), nil}.add(0, false)
+		return
 	case t.mindsSignals():
 		calls = t.offerWithSignals(offer{o, t.process.alive(), t})
 	default:
@@ -191,6 +199,9 @@ func (k *Kernel) Offer(thread int, o *scheduler.Offer) {
 	}
 	if k.faults != 0 {
 		t.offerFaults(o, calls)
+	}
+	if k.adversary != nil && calls {
+		t.offerAttacks(o)
 	}
 }
 
@@ -204,6 +215,8 @@ func (k *Kernel) Take(c scheduler.Choice) *scheduler.Effect {
 	switch {
 	case c.Alternative == scheduler.Tick:
 		t.tick()
+	case c.Alternative >= firstAttack:
+		t.pause(c.Alternative)
 	case c.Alternative >= scheduler.Optional:
 		t.takeFault(faultTakenBy(c.Alternative))
 	case t.mindsSignals():
@@ -226,6 +239,7 @@ func (t *Thread) takePending(alternative int) {
 	t.fallible = false
 	t.pending, t.maskChange, t.value, t.errno, t.ticks, t.peeks = nil, 0, 0, 0, t.kernel.clock.ticks, 0
 	if t.kernel.detectors&detectsToctou != 0 {
+		t.kernel.vetAdversary(t)
 		t.takeWatched(pending, alternative)
 	} else {
 		pending.take(t, alternative)
@@ -245,6 +259,8 @@ func (k *Kernel) Describe(c scheduler.Choice) scheduler.Step {
 	step.Callers = t.callers()
 	if c.Alternative == scheduler.Tick {
 		t.describeTick(&step)
+	} else if c.Alternative >= firstAttack {
+		t.describePause(c.Alternative, &step)
 	} else if c.Alternative >= scheduler.Optional {
 		t.describeFault(faultTakenBy(c.Alternative), &step)
 	} else if instead := t.signalStep(int(c.Alternative)); instead != nil {

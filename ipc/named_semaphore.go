@@ -17,6 +17,8 @@ func (t *Thread) OpenSemaphore(path string, flags int, mode uint32, image []byte
 			errno = c.mayChange(p.dir)
 		case flags == OpenCreate|OpenExclusive:
 			errno = EEXIST
+		case n.is(TypeLink):
+			errno = ELOOP
 		case !n.is(TypeRegular):
 			errno = c.reject("sem_open of what is not a regular file is not modelled")
 		case !c.may(n, mayRead|mayWrite):

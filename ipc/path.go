@@ -67,7 +67,7 @@ func (c *call) locateAt(at Path, follow following) (place, Errno) {
 		return place{}, EINVAL
 	}
 	c.read(treeResource)
-	c.trail.begin(path, follow)
+	c.trail.begin(at, follow)
 	dir, links := c.folder(), 0
 	if at.From != WorkingFolder && path[0] != '/' {
 		var errno Errno

@@ -104,7 +104,7 @@ func (t *Thread) followBubble() {
 	}
 	at := t.bubble()
 	for _, other := range t.kernel.threads.inUse() {
-		if b := other.body.(*goBody); b.coroutine != nil && other.bubble() == at {
+		if b, ok := other.body.(*goBody); ok && b.coroutine != nil && other.bubble() == at {
 			b.coroutine.do(func() { hook.Release(unsafe.Pointer(t)) })
 		}
 	}

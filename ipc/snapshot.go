@@ -95,7 +95,7 @@ func (k *Kernel) keep(s *Snapshot) bool {
 			delete(k.pids, p.pid)
 		}
 		k.sysv.reset()
-		k.files = nil
+		k.files, k.attack = nil, nil
 	})
 	for _, used := range [...]*int{&k.threads.used, &k.processes.used, &k.mutexes.used, &k.conds.used, &k.semaphores.used, &k.queues.used, &k.output} {
 		Keep(s, used)

@@ -38,6 +38,7 @@ type Thread struct {
 	left            bool // it is a first thread that has ended, and lives on to make its process exit
 	roused          bool // it has had its spurious wake-up
 	spared          bool // see [Thread.Spare]
+	paused          bool // until the adversary has struck
 
 	parent   *Thread   // that created it, in whichever process
 	ordinal  int32     // among the parent's children, from 1

@@ -80,7 +80,7 @@ func (k *Kernel) inheritChecks(parent, child *Process) {
 		return
 	}
 	l := k.pathLedger()
-	l.sightings[child] = maps.Clone(l.sightings[parent])
+	l.sightings[child], l.entered[child] = maps.Clone(l.sightings[parent]), l.entered[parent]
 	maps.DeleteFunc(l.sightings[child], func(_ pathName, s pathSighting) bool { return s.check.kind.isImplied() })
 }
 
@@ -110,7 +110,7 @@ func (u *pathCall) noteCheck(w *walk) {
 		check.kind, check.rights = checkOfRights, u.trail.rights
 	case u.verb == "access":
 	case u.verb == "stat":
-		if check.kind = checkOfStatus; !w.follows {
+		if check.kind = checkOfStatus; !w.follows() {
 			check.verb = "lstat"
 		}
 	}
@@ -127,7 +127,7 @@ func (u *pathCall) noteCheck(w *walk) {
 }
 
 func (u *pathCall) newCheck(kind checkKind, w *walk, target *inode) pathCheck {
-	return pathCheck{kind: kind, verb: u.verb, process: u.process, user: u.process.users.Effective, follows: w.follows, target: target}
+	return pathCheck{kind: kind, verb: u.verb, process: u.process, user: u.process.users.Effective, follows: w.follows(), target: target}
 }
 
 func (u *pathCall) recall(name pathName) (pathSighting, bool) {
@@ -164,15 +164,17 @@ func (u *pathCall) judgeUse() {
 		found = cmp.Or(found, u.findRace(&u.trail.walks[i]))
 	}
 	w := u.trail.last()
-	if found != nil && u.commits() {
+	if found = u.judgeTrespass(found); found != nil && u.commits() {
 		found.site = cmp.Or(u.site, u.thread.body.Site())
 	}
 	switch {
 	case found == nil:
 	case u.role&opensFile != 0 && !u.openHasEffect(w):
 		u.suspect(found)
+	case u.verb == "chdir":
+		u.suspectFolder(found)
 	default:
-		u.report(found)
+		u.report(found, "")
 	}
 	switch {
 	case u.role&(opensFile|makesFile) != 0:
@@ -242,14 +244,21 @@ func (u *pathCall) reliesOn(check pathCheck, w *walk, exact bool) bool {
 	switch {
 	case exact && u.role&altersFile != 0 && end != nil && end.is(TypeLink):
 		return false // lchown has touched nothing but the link
+	case exact && end != nil && end.is(TypeLink) && u.discards(w) && (check.target == nil || !check.target.is(TypeLink)):
+		return false // a link that was slipped in is gone again, and what it led to is untouched
 	case check.kind.isImplied():
 		return exact && (u.role&meansSameFile != 0 || check.kind == checkByOwning && u.role&opensFile != 0)
 	case check.target == nil: // whoever does not create the file expects another to have done so
-		return exact && (end == nil || u.trail.flags&OpenCreate != 0 || u.verb == "rename" && w == &u.trail.walks[0])
+		return exact && (end == nil || u.trail.flags&OpenCreate != 0 || u.verb == "rename" && u.discards(w))
 	case check.kind == checkOfRights: // once the real user's rights are taken on, the call makes its own check
 		return users.Effective == check.user || users.Effective != users.Real
 	}
 	return true
+}
+
+// discards reports whether the call takes away what is at the end of this walk. Rename walks to its destination first.
+func (u *pathCall) discards(w *walk) bool {
+	return u.verb == "unlink" || u.verb == "rename" && w == &u.trail.walks[0]
 }
 
 func (u *pathCall) compare(seen pathSighting, w *walk, h hop, exact bool) *suspicion {
@@ -317,7 +326,7 @@ func (u *pathCall) newRace(seen pathSighting, w *walk, h hop, by *change) *suspi
 		is = "another" + is[1:]
 	}
 	s.message = fmt.Sprintf("%s of %q succeeds after a change since its %s: %s was %s, and %s by %s has made it %s",
-		u.verb, w.text, seen.check.verb, h.path(), was, by.verb, by.thread.Name(), is)
+		u.verb, w.path.Name, seen.check.verb, h.path(), was, by.verb, by.thread.Name(), is)
 	s.marks = []scheduler.Mark{seen.when.as("check"), by.as("change"), u.thread.now().as("use")}
 	return s
 }

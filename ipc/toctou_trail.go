@@ -19,10 +19,10 @@ type trail struct {
 
 // A walk is the resolution of one path.
 type walk struct {
-	text    string
-	follows bool // a link at its end
-	hops    []hop
-	end     place // has no directory if the walk failed
+	path   Path
+	follow following
+	hops   []hop
+	end    place // has no directory if the walk failed
 }
 
 // A hop is one look-up of a walk, with what was there before the call took effect.
@@ -59,12 +59,14 @@ type pathLedger struct {
 	modified  map[*inode]*change
 	sightings map[*Process]map[pathName]pathSighting
 	suspects  map[*description]*suspicion
+	entered   map[*Process]*suspicion // of its working directory
 }
 
 func (k *Kernel) pathLedger() *pathLedger {
 	l := tableOf[pathLedger](k)
 	if l.rebound == nil {
-		*l = pathLedger{map[entryName]*change{}, map[*inode]*change{}, map[*Process]map[pathName]pathSighting{}, map[*description]*suspicion{}}
+		l.rebound, l.modified = map[entryName]*change{}, map[*inode]*change{}
+		l.sightings, l.suspects, l.entered = map[*Process]map[pathName]pathSighting{}, map[*description]*suspicion{}, map[*Process]*suspicion{}
 	}
 	return l
 }
@@ -83,9 +85,9 @@ func (c *call) setOwnership(n *inode, o ownership) {
 	n.ownership = o
 }
 
-func (tr *trail) begin(text string, follow following) {
+func (tr *trail) begin(path Path, follow following) {
 	if tr != nil {
-		tr.walks = append(tr.walks, walk{text: text, follows: follow&followBare != 0})
+		tr.walks = append(tr.walks, walk{path: path, follow: follow})
 	}
 }
 
@@ -110,6 +112,9 @@ func (tr *trail) arrive(p place) place {
 	return p
 }
 
+// follows reports whether the walk goes through a link at its end.
+func (w *walk) follows() bool { return w.follow&followBare != 0 }
+
 func (w *walk) passes(n *inode) bool {
 	return n != nil && slices.ContainsFunc(w.hops, func(h hop) bool { return h.node == n })
 }
@@ -130,7 +135,7 @@ const (
 )
 
 var pathRoles = map[string]pathRole{
-	"stat": checksName, "access": checksName, "readlink": checksName, "realpath": checksName,
+	"stat": checksName, "access": checksName, "readlink": checksName, "realpath": checksName, "getcwd": checksName,
 	"open": usesFile | opensFile, "exec": usesFile | meansSameFile,
 	"chdir": usesFile, "chroot": usesFile, "list": usesFile, "connect": usesFile,
 	"chmod": usesFile | altersFile | meansSameFile, "chown": usesFile | altersFile | meansSameFile,
@@ -146,7 +151,7 @@ var pathRoles = map[string]pathRole{
 // watchPaths returns the call with the detector around it.
 func (t *Thread) watchPaths(verb string, f systemCall) systemCall {
 	role := pathRoles[verb]
-	if verb == "stat" && t.isInLibraryCall() {
+	if t.isHarness() || verb == "stat" && t.isInLibraryCall() {
 		role = 0
 	}
 	if role == 0 {
@@ -168,9 +173,15 @@ func (t *Thread) watchPaths(verb string, f systemCall) systemCall {
 		}
 		u.value, u.errno, u.ledger = value, errno, c.pathLedger()
 		u.judgeDescriptors(held)
+		u.judgeFolder()
 		u.judgeNames()
 		return value, errno
 	}
+}
+
+func (t *Thread) isHarness() bool {
+	_, ok := t.body.(interface{ IsHarness() })
+	return ok
 }
 
 // incidentalStats are the functions of Go's library that call stat for ends of their own, and do not show the answer.

@@ -148,6 +148,9 @@ func (m *machine) Take(c scheduler.Choice) *scheduler.Effect {
 			}
 		}
 	}
+	if m.program.inspection.Adversary != "" && effect.Threads > len(m.workers) {
+		m.workers = append(m.workers, &worker{machine: m, id: "adversary"})
+	}
 	effect.Touches = w.touches
 	if w.failed = effect.Failure != nil; w.failed {
 		w.observe(-1 - int64(effect.Failure.CWE))

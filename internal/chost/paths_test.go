@@ -1,0 +1,55 @@
+//go:build cgo && linux && amd64
+
+package chost_test
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/vscheck/vscheck/internal/cbuild"
+	"github.com/vscheck/vscheck/internal/chost"
+	"github.com/vscheck/vscheck/ipc"
+	"github.com/vscheck/vscheck/scheduler"
+)
+
+func TestCheckedPaths(t *testing.T) {
+	const file = "testdata/paths.c"
+	text, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	object, err := cbuild.Build(cbuild.Source{Files: []string{file}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	program, err := chost.Load(object)
+	if err != nil {
+		t.Fatal(err)
+	}
+	inspections := map[string]ipc.Inspection{"ATTACKED": {Adversary: "nobody"}, "TWICE": {Detect: []string{"toctou"}}}
+	marks := map[string][]string{"367": {"check", "change", "use"}, "59": {"change", "use"}}
+	for _, match := range regexp.MustCompile(`(ATTACKED|TWICE)\((\w+), (\d+)\)`).FindAllStringSubmatch(string(text), -1) {
+		name, cwe := match[2], match[3]
+		t.Run(name, func(t *testing.T) {
+			result, err := explore(program.Main([]string{"program", name}), ipc.Config{Inspection: inspections[match[1]]})
+			switch {
+			case err != nil:
+				t.Fatal(err)
+			case cwe == "0" && result.Verdict == scheduler.Verified:
+				return
+			case cwe == "0" || len(result.Findings) != 1:
+				t.Fatalf("the verdict is %s: %+v", result.Verdict, result.Findings)
+			}
+			got, roles := result.Findings[0], []string{}
+			for _, mark := range got.Marks {
+				roles = append(roles, mark.Role)
+			}
+			if got.Kind != scheduler.Toctou || strconv.Itoa(got.CWE) != cwe || !slices.Equal(roles, marks[cwe]) || got.At != got.Marks[len(roles)-1].At {
+				t.Errorf("got %s, CWE-%d, at %s, with %+v: %s; want CWE-%s at the use", got.Kind, got.CWE, got.At, got.Marks, got.Message, cwe)
+			}
+		})
+	}
+}
