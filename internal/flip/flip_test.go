@@ -117,7 +117,7 @@ func TestLongPictureFoldsOnlyWhatHasNoEffect(t *testing.T) {
 	if err := r.WriteSVG(&picture); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"no effect in 500 bytes", ">101<", ">isk¶<", "no effect in 250 bytes", ">open¶<", ">153<", `height="28" fill="` + looks[0].fill} {
+	for _, want := range []string{"500 bytes: no effect", ">101<", ">isk¶<", "250 bytes: no effect", ">open¶<", ">153<", `height="28" fill="` + looks[0].fill} {
 		if !strings.Contains(picture.String(), want) {
 			t.Errorf("the picture lacks %q:\n%s", want, picture.String())
 		}

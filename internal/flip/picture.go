@@ -25,14 +25,14 @@ const (
 
 const wrapColumn = 120
 
-// A file of more rows than this gets an overview, and its stretches without effect are folded.
+// A file of more rows than this gets an overview, and its stretches that show nothing are folded.
 const mostPlainRows = 48
 
 // A row is a line, or a part of a long one.
 type row struct {
 	label    string
 	from, to int
-	folded   bool // it stands for several rows in which no bit has an effect
+	folded   bool // it stands for several rows whose bits all have no effect, or were all not run
 }
 
 type picture struct {
@@ -89,11 +89,12 @@ func (p picture) rows() (rows []row) {
 func (p picture) fold(rows []row) (kept []row) {
 	const fewest = 3
 	for len(rows) > 0 {
-		idle := slices.IndexFunc(rows, func(r row) bool { return p.worst(r.from, r.to).letter != NoEffect })
+		letter := p.Bits[8*rows[0].from:][:1]
+		idle := slices.IndexFunc(rows, func(r row) bool { return strings.Trim(p.Bits[8*r.from:8*r.to], letter) != "" })
 		if idle < 0 {
 			idle = len(rows)
 		}
-		if idle < fewest {
+		if idle < fewest || letter[0] != NoEffect && letter[0] != Unrun {
 			kept, rows = append(kept, rows[0]), rows[1:]
 		} else {
 			kept, rows = append(kept, row{from: rows[0].from, to: rows[idle-1].to, folded: true}), rows[idle:]
@@ -142,7 +143,7 @@ func (p picture) heading() {
 
 func (p picture) row(r row) {
 	if r.folded {
-		p.printf(`<text y="16" fill="#777" font-size="12" font-style="italic">no effect in %s</text>`, count(r.to-r.from, "byte"))
+		p.printf(`<text y="16" fill="#777" font-size="12" font-style="italic">%s: %s</text>`, count(r.to-r.from, "byte"), p.worst(r.from, r.to).name)
 		return
 	}
 	p.printf(`<text x="-10" y="14" text-anchor="end" fill="#777" font-size="12">%s</text>`, r.label)
