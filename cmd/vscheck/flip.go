@@ -62,8 +62,8 @@ short or not run; or else 0. It is 2 for an error, and if the clean file does no
 	flags, target := cmd.Flags(), &f.job.Target
 	flags.StringVar(&f.sweep.Path, "in", "", "flip the bits of the file at `MODEL_PATH`")
 	flags.StringVar(&f.picture, "picture", "", "draw where the classes lie in `FILE.svg`, in place of a file in the folder of --out")
-	flags.DurationVar(&f.sweep.TimePerFlip, "time-per-flip", 0, "leave a flip undecided after this `long` (default 100 times the clean file's, and at least 10s)")
-	flags.IntVar(&f.sweep.MaxTraces, "max-traces", 0, "save the traces of at most `N` dangerous bits (default as many as fit in 100 MiB)")
+	flags.DurationVar(&f.sweep.TimePerFlip, "time-per-flip", 0, "leave a flip undecided after this `DURATION` (default 100 times the clean file's, and at least 10s)")
+	flags.IntVar(&f.sweep.MaxTraces, "max-traces", 0, "save the traces of at most `N` dangerous bits (default as many as fit in 256 MiB)")
 	flags.StringVar(&target.Run, "run", "", "take TARGET as a Go package, and explore its one test that matches `RE`")
 	flags.StringVar(&target.Tags, "tags", "", "build that test with the tags of this `LIST`, separated by commas")
 	flags.BoolVar(&target.AllowLeaks, "allow-leaks", false, "let that test leave goroutines blocked")
@@ -71,7 +71,7 @@ short or not run; or else 0. It is 2 for an error, and if the clean file does no
 	for name, usage := range map[string]string{
 		"depth":          "class each flip by the findings within `N` steps",
 		"max-executions": "leave a flip undecided after `N` executions (default 100 times the clean file's, and at least 10000)",
-		"time-limit":     "stop the whole sweep after this `long`, such as 30s",
+		"time-limit":     "stop the whole sweep after this `DURATION`, such as 30s",
 		"out":            "save traces and the picture in `DIR`",
 		"jobs":           "flip in at most `N` worker processes",
 		"races":          "the `MODE` of the check for data races in C: report (the default) or off",

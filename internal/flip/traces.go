@@ -12,7 +12,10 @@ import (
 )
 
 // traceSpace is about the most disk that a sweep's traces take by default. Each holds the model's files.
-const traceSpace = 100 << 20
+const traceSpace = 256 << 20
+
+// mostShrunk traces are shrunk, which takes many times as long as finding them.
+const mostShrunk = 200
 
 // lastTraces is the time for traces once a sweep has been stopped.
 const lastTraces = time.Second
@@ -34,7 +37,7 @@ func (r *run) saveTraces(ctx context.Context) {
 	bits = bits[:min(len(bits), cmp.Or(r.MaxTraces, r.roomForTraces()))]
 	progress, saved := Progress{Counts: r.result.Counts, Traces: len(bits)}, 0
 	var failure error
-	err := r.flip(ctx, bits, true, func(f job.Flipped) {
+	save := func(f job.Flipped) {
 		for _, o := range f.Outcomes {
 			if progress.Traced++; o.Finding == nil {
 				r.result.Notes = append(r.result.Notes, fmt.Sprintf("byte %d, bit %d has no trace: its vulnerability did not show again (%s)",
@@ -47,7 +50,13 @@ func (r *run) saveTraces(ctx context.Context) {
 			}
 		}
 		r.Progress(progress)
-	})
+	}
+	shrunk := min(len(bits), mostShrunk)
+	err := r.flip(ctx, bits[:shrunk], true, save)
+	if err == nil && shrunk < len(bits) {
+		r.options.Unshrunk = true
+		err = r.flip(ctx, bits[shrunk:], true, save)
+	}
 	switch err = cmp.Or(err, failure); {
 	case err != nil:
 		r.result.Notes = append(r.result.Notes, err.Error())
