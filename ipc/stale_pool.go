@@ -9,6 +9,7 @@ type leftover struct {
 	buffer []byte
 	stains layer
 	made   []*stain
+	lend   func([]byte) // if the buffer must not be changed: gives the item a copy in its place
 }
 
 // Add notes what a buffer holds, which the thread's next step puts into a pool. Bytes
@@ -28,7 +29,18 @@ func (l *Leftovers) Add(t *Thread, buffer, asMade []byte) {
 				stains[at] = nil
 			}
 		}
-		l.buffers = append(l.buffers, leftover{buffer, stains, made})
+		l.buffers = append(l.buffers, leftover{buffer, stains, made, nil})
+	}
+}
+
+// AddBorrowed is for bytes that may be in use elsewhere, or constant. Only what came from
+// a peer is stale there, and the next user finds a copy of it, which lend puts into the item.
+func (l *Leftovers) AddBorrowed(t *Thread, buffer []byte, lend func([]byte)) {
+	scraps := slices.DeleteFunc(t.scraps(buffer, moment{t, t.steps + 1}), func(r placedScrap) bool {
+		return r.source == nil || r.source.peer.isFile()
+	})
+	if stains, made := layer(nil).with(scraps); len(made) > 0 {
+		l.buffers = append(l.buffers, leftover{buffer, stains, made, lend})
 	}
 }
 
@@ -61,7 +73,10 @@ func (l *Leftovers) Inherit(t *Thread) {
 		return
 	}
 	for _, left := range l.buffers {
-		t.learnDyes(left.made)
+		if t.learnDyes(left.made); left.lend != nil {
+			left.buffer = slices.Clone(left.buffer)
+			left.lend(left.buffer)
+		}
 		for at, s := range left.stains {
 			if s != nil {
 				left.buffer[at] = s.dyeAt(at)

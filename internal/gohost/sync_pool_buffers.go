@@ -31,46 +31,82 @@ func (syncs) Made(state *syncmodel.Pool, item any) {
 		if p.asMade == nil {
 			p.asMade = map[bufferName][]byte{}
 		}
-		visitBuffers(item, func(at bufferName, buffer []byte, _ bool) { p.asMade[at] = slices.Clone(buffer) })
+		for _, b := range buffersOf(item) {
+			p.asMade[b.name] = slices.Clone(b.bytes)
+		}
 	}
 }
 
-// leftoversOf returns what an item still holds. A field may be a slice of memory that is in
-// use elsewhere, so it counts only if New filled it in, or if it has been emptied for the next user.
+// leftoversOf returns what an item still holds. A field may be a slice of memory that is in use elsewhere,
+// so it is the item's own only if New filled it in, or if it has been emptied for the next user.
 func (p *pool) leftoversOf(t *ipc.Thread, item any) (l ipc.Leftovers) {
-	visitBuffers(item, func(at bufferName, buffer []byte, owned bool) {
-		if asMade, made := p.asMade[at]; owned || made {
-			l.Add(t, buffer, asMade)
+	buffers := buffersOf(item)
+	for _, b := range buffers {
+		switch asMade, made := p.asMade[b.name]; {
+		case !b.isText && (b.owned || made):
+			l.Add(t, b.bytes, asMade)
+		case b.isText, b.field.Kind() == reflect.Slice && !slices.ContainsFunc(buffers, b.isViewOf): // a copy would be a view no longer
+			l.AddBorrowed(t, b.bytes, b.replace)
 		}
-	})
+	}
 	return l
 }
 
-// visitBuffers visits an item's bytes, each buffer up to its capacity, and tells whether it is sure to be the item's own.
-func visitBuffers(item any, visit func(at bufferName, buffer []byte, owned bool)) {
+// An itemBuffer is a string, or an array or a slice up to its capacity.
+type itemBuffer struct {
+	name   bufferName
+	field  reflect.Value
+	bytes  []byte
+	owned  bool // it is sure to be the item's own
+	isText bool // strings have these bytes
+}
+
+func (b itemBuffer) isViewOf(other itemBuffer) bool {
+	start, otherStart := uintptr(unsafe.Pointer(&b.bytes[0])), uintptr(unsafe.Pointer(&other.bytes[0]))
+	return b.name != other.name && start < otherStart+uintptr(len(other.bytes)) && otherStart < start+uintptr(len(b.bytes))
+}
+
+// replace gives the field other memory of the same size.
+func (b itemBuffer) replace(bytes []byte) {
+	if at := b.field.Addr().UnsafePointer(); b.field.Kind() == reflect.String {
+		*(*string)(at) = unsafe.String(&bytes[0], len(bytes))
+	} else {
+		*(*[]byte)(at) = bytes[:min(b.field.Len(), len(bytes)):len(bytes)]
+	}
+}
+
+// buffersOf leaves out the empty ones.
+func buffersOf(item any) (buffers []itemBuffer) {
 	top := reflect.ValueOf(item)
 	if kind := top.Kind(); kind != reflect.Pointer && kind != reflect.Slice || top.IsNil() {
-		return
+		return nil
 	}
-	var walk func(v reflect.Value, path string, owned bool)
-	walk = func(v reflect.Value, path string, owned bool) {
-		at := bufferName{top.UnsafePointer(), path}
+	var walk func(v reflect.Value, path string, owned, isText bool)
+	walk = func(v reflect.Value, path string, owned, isText bool) {
+		add := func(start unsafe.Pointer, size int, owned, isText bool) {
+			if size > 0 {
+				buffers = append(buffers, itemBuffer{bufferName{top.UnsafePointer(), path}, v, unsafe.Slice((*byte)(start), size), owned, isText})
+			}
+		}
 		switch kind := v.Kind(); {
-		case kind == reflect.Slice && holdsBytes(v.Type()) && v.Cap() > 0:
-			visit(at, unsafe.Slice((*byte)(v.UnsafePointer()), v.Cap()), owned || v.Len() == 0)
+		case kind == reflect.String:
+			add(v.UnsafePointer(), v.Len(), false, true)
+		case kind == reflect.Slice && holdsBytes(v.Type()):
+			add(v.UnsafePointer(), v.Cap(), owned || v.Len() == 0, isText)
 		case kind == reflect.Array && holdsBytes(v.Type()):
-			visit(at, unsafe.Slice((*byte)(v.Addr().UnsafePointer()), v.Len()), owned)
+			add(v.Addr().UnsafePointer(), v.Len(), owned, false)
 		case kind == reflect.Pointer && !v.IsNil() && isBuffer(v.Type().Elem()):
-			walk(v.Elem(), path+"*", false)
-		case kind == reflect.Struct && v.Type() != reflect.TypeFor[strings.Builder](): // whose bytes are those of strings
+			walk(v.Elem(), path+"*", false, false)
+		case kind == reflect.Struct:
 			for i := range v.NumField() {
 				field := v.Field(i)
 				inPlace := field.Kind() != reflect.Slice || v.Type() == reflect.TypeFor[bytes.Buffer]()
-				walk(field, path+"."+strconv.Itoa(i), owned && inPlace)
+				walk(field, path+"."+strconv.Itoa(i), owned && inPlace, v.Type() == reflect.TypeFor[strings.Builder]())
 			}
 		}
 	}
-	walk(reflect.Indirect(top), "", true)
+	walk(reflect.Indirect(top), "", true, false)
+	return buffers
 }
 
 func holdsBytes(t reflect.Type) bool { return t.Elem().Kind() == reflect.Uint8 }

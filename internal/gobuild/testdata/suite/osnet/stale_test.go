@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -71,6 +72,49 @@ func TestStaleField(t *testing.T) {
 // want --detect residual: verified
 func TestClearedField(t *testing.T) {
 	leakFrom(t, newSession, func(s *session) []byte { return s.scratch[:64] }, true)
+}
+
+// want --detect residual: residual
+func TestStaleFieldThatNewLeftEmpty(t *testing.T) {
+	leakFrom(t, func() *session { return new(session) }, func(s *session) []byte {
+		if s.scratch == nil {
+			s.scratch = make([]byte, 64)
+		}
+		return s.scratch
+	}, false)
+}
+
+type request struct {
+	login string
+	log   strings.Builder
+	body  []byte
+}
+
+// keepRequest has the server leave a secret in a pooled request, and answer from the next that it gets.
+func keepRequest(t *testing.T, keep func(*request, []byte), answer func(*request) string) {
+	pool := sync.Pool{New: func() any { return new(request) }}
+	serveTwo(t, func(r io.Reader) {
+		secret, _ := io.ReadAll(r)
+		item := pool.Get().(*request)
+		keep(item, secret)
+		pool.Put(item)
+	}, func(w io.Writer) { io.WriteString(w, answer(pool.Get().(*request))) })
+}
+
+// want --detect residual: residual
+func TestStaleString(t *testing.T) {
+	keepRequest(t, func(r *request, secret []byte) { r.login = string(secret) }, func(r *request) string { return r.login })
+}
+
+// want --detect residual: residual
+func TestStaleBuilder(t *testing.T) {
+	keepRequest(t, func(r *request, secret []byte) { r.log.Write(secret) }, func(r *request) string { r.log.WriteString("hi"); return r.log.String() })
+}
+
+// want --detect residual: verified
+func TestARelayedMessageIsNotStale(t *testing.T) {
+	var message []byte
+	keepRequest(t, func(r *request, text []byte) { r.body, message = text, text }, func(*request) string { return string(message) })
 }
 
 func answerFromBuffer(t *testing.T, resets bool) {
