@@ -10,12 +10,12 @@ import (
 	"github.com/vscheck/vscheck/vs"
 )
 
-func inspectsFirewall(scenario string) bool {
+// drawsNoFinding picks the fixed twins and the programs of the firewall, which must pass under every detector.
+func drawsNoFinding(scenario string) bool {
 	program, _, _ := strings.Cut(scenario, "/")
-	return program == "netacl" || program == "ftp-gw" || program == "authsrv"
+	return strings.HasSuffix(scenario, "-fixed") || program == "netacl" || program == "ftp-gw" || program == "authsrv"
 }
 
-// The fixed firewall programs must also draw no finding from any detector.
 func TestEachGivesItsVerdict(t *testing.T) {
 	for _, s := range All() {
 		t.Run(s.Name, func(t *testing.T) {
@@ -26,7 +26,7 @@ func TestEachGivesItsVerdict(t *testing.T) {
 				t.Fatal(err)
 			}
 			options := s.Options()
-			if s.Expect == scheduler.Verified && inspectsFirewall(s.Name) {
+			if s.Expect == scheduler.Verified && drawsNoFinding(s.Name) {
 				options = append(options, vs.Detect("all"))
 			}
 			result, err := vs.Explore(s.Harness, options...)
