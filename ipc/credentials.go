@@ -121,7 +121,7 @@ func (t *Thread) setIDs(group bool, userVerb, groupVerb string, wanted IDs, chan
 	t.syscall(verb, 0, func(c *call) (int64, Errno) {
 		changed, errno := change(c, *ids)
 		if errno == 0 && c.suffers(faultSetuid) {
-			if changed, errno = *ids, EAGAIN; verb == "setgid" { // whose manual page has no EAGAIN
+			if changed, errno = *ids, EAGAIN; group { // EAGAIN is for a change of user
 				errno = EPERM
 			}
 		}

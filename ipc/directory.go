@@ -223,6 +223,9 @@ func (t *Thread) RenameAt(old, path Path, replaces bool) {
 		if errno == 0 {
 			errno = c.mayRename(from, to)
 		}
+		if errno == 0 && to.node == nil && c.suffers(faultFullDisk) {
+			errno = ENOSPC
+		}
 		if errno != 0 || from.node == to.node {
 			return 0, errno
 		}

@@ -87,6 +87,9 @@ func (t *Thread) Spared() bool { return t.spared }
 // that, the search also comes to the failure without the fault.
 func (k *Kernel) Harmed() bool { return k.injected.suffered&^harmlessFaults != 0 || k.attack != nil }
 
+// Harmed is [Kernel.Harmed] for a handler.
+func (m *Monitor) Harmed() bool { return m.kernel.Harmed() }
+
 // isExcused reports whether scaffolding waits for something that a fault may have taken away.
 // The end of a connection is no such thing: a server that cannot serve still owes that.
 func (t *Thread) isExcused() bool {
@@ -157,6 +160,18 @@ func (t *Thread) faultyCall() systemCall {
 func failedBirth(c *call) (int64, Errno) {
 	c.suffers(faultFork)
 	return 0, EAGAIN
+}
+
+// killEveryone is kill with the pid -1, which the model lacks. After a failed fork, it is that fork's result taken for a child.
+func (c *call) killEveryone(s Signal) Errno {
+	if s == 0 || c.thread.kernel.injected.suffered&faultFork == 0 {
+		return c.reject("kill with the pid -1 is not modelled")
+	}
+	c.about("every process")
+	if c.show("%v", s); c.commits() {
+		c.thread.Fail(scheduler.Crash, fmt.Sprintf("after a failed fork, kill(-1) sends %v to every process that the user may signal", s))
+	}
+	return 0
 }
 
 func (t *Thread) offerFault(o offer, f fault) {

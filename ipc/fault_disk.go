@@ -36,3 +36,11 @@ func (f *openFile) setFilled(c *call, filled bool) {
 		f.filled = filled
 	}
 }
+
+// syncFile is fsync, at which a file system that allocates late finds that it has no room.
+func (c *call) syncFile(f *openFile) (int64, Errno) {
+	if writesWith(f.flags) && f.node.is(TypeRegular) && c.suffers(faultFullDisk) {
+		return 0, ENOSPC
+	}
+	return 0, 0
+}

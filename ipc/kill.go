@@ -150,7 +150,7 @@ func (t *Thread) kill(verb string, pid int, s Signal, code, value int) {
 		case s != 0 && !s.valid():
 			return 0, EINVAL
 		case pid == -1:
-			return 0, c.reject("kill with the pid %d is not modelled", pid)
+			return 0, c.killEveryone(s)
 		case pid == 1: // which has no handlers, and so cannot be harmed
 			c.about("init")
 			if c.show("%v", s); c.commits() && s != 0 {

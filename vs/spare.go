@@ -10,3 +10,9 @@ func Spare(spared bool) { current().Spare(spared) }
 //
 //	vs.Assert(answered || vs.Harmed(), "no answer")
 func Harmed() bool { return current().Kernel().Harmed() }
+
+// Harmed is [Harmed] for the monitor's handlers.
+func (m *Monitor) Harmed() bool {
+	m.inHandler("Harmed", false)
+	return m.model.Harmed()
+}

@@ -113,6 +113,17 @@ static void checker(void) {
   VS_assert(status != 0); // checker: fork
 }
 
+static void stopper(void) {
+  pid_t child = fork();
+  if (child == 0) pause();
+  if (child > 0 || !fixed) kill(child, SIGKILL); // stopper: fork
+}
+
+static void publish(void) {
+  if (mkdir("new", 0700) || (rename("new", "live") && fixed)) return;
+  VS_assert(access("live", F_OK) == 0); // publish: full-disk
+}
+
 static void worker(void) {
   pthread_t other;
   sem_init(&turn, 0, 0);
@@ -198,4 +209,5 @@ int main(int argc, char **argv) {
   PROGRAM(header); PROGRAM(record); PROGRAM(reaper); PROGRAM(turns); PROGRAM(restarted); PROGRAM(verdict);
   PROGRAM(save); PROGRAM(checker); PROGRAM(worker); PROGRAM(spawner); PROGRAM(drop); PROGRAM(request);
   PROGRAM(payment); PROGRAM(guard); PROGRAM(undo); PROGRAM(robust); PROGRAM(whole); PROGRAM(stuck);
+  PROGRAM(stopper); PROGRAM(publish);
 }
