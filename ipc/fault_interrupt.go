@@ -44,6 +44,9 @@ func (t *Thread) offerInterruption(o offer) {
 
 // restartsAfterHandlers reports whether the process has taken care that no handler ends such a call.
 func (t *Thread) restartsAfterHandlers(how interruption) bool {
+	if _, handles := t.body.(Interruptible); !handles {
+		return how != fails // Go's runtime gives every handler SA_RESTART
+	}
 	p := t.process
 	for s := range p.handled.all() {
 		if p.action(s).Flags&Restart == 0 {

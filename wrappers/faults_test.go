@@ -50,12 +50,10 @@ var brokenByFault = map[string]func(fixed bool){
 	"eintr": func(fixed bool) {
 		r, w, _ := os.Pipe()
 		vs.Go("writer", func() { w.WriteString("x") })
-		read := r.Read
-		if !fixed {
-			read = func(b []byte) (int, error) { return syscall.Read(int(r.Fd()), b) }
-		}
-		_, err := read(make([]byte, 1))
-		vs.Assert(!errors.Is(err, syscall.EINTR), "the read is interrupted")
+		_, err := syscall.Read(int(r.Fd()), make([]byte, 1))
+		vs.Assert(err == nil, "a read is not restarted")
+		_, err = syscall.Select(0, nil, nil, nil, &syscall.Timeval{Sec: 1})
+		vs.Assert(err == nil || fixed && errors.Is(err, syscall.EINTR), "the wait is cut short")
 	},
 	"reset": func(fixed bool) {
 		client, server := connectedPair()
