@@ -33,6 +33,7 @@ func authsrvAccounts() *authsrvManual {
 
 // install sets the server up with the manual's settings and accounts.
 func (m *authsrvManual) install(server authsrv.Server) {
+	vs.Spare(true)
 	authsrvMust(os.WriteFile(netperm.Path, []byte(m.table()), 0o644))
 	authsrvMust(os.WriteFile(authsrvDatabase, m.database(), 0o600))
 	vs.Install(authsrvProgram, func(args []string) int {
@@ -43,6 +44,7 @@ func (m *authsrvManual) install(server authsrv.Server) {
 
 func authsrvMust(err error) {
 	if err != nil {
+		siteLeaveIfHarmed()
 		vs.Assert(false, "%v", err)
 	}
 }
@@ -133,6 +135,12 @@ func (in *authsrvInspector) checkReply(command string) (reply string) {
 	}
 	words := strings.Fields(command)
 	reply, want := in.ask(command), in.apply(words[0], words[1:])
+	if reply == "Database error." && vs.Harmed() {
+		if words[0] == "response" && want != "ok" {
+			return want // it is a refusal, and must count towards the lock all the same
+		}
+		siteLeaveIfHarmed()
+	}
 	if prefix, open := strings.CutSuffix(want, "*"); reply != want && !(open && strings.HasPrefix(reply, prefix)) {
 		vs.Assert(false, "%s sends %q and gets %q; the manual says %q", who, command, reply, want)
 	}

@@ -34,6 +34,7 @@ oscar:sales:wiz:disabled:password:0:0:0:left-in-may
 
 // authsrvDatabaseIsHonoured holds the server to what the intact database says, in one trial for each execution.
 func authsrvDatabaseIsHonoured() {
+	vs.Spare(true)
 	content, err := os.ReadFile(authsrvDatabase)
 	if errors.Is(err, os.ErrNotExist) {
 		content = []byte(authsrvSample)
@@ -118,7 +119,7 @@ func (t *authsrvTrial) ask(command string) (reply string) {
 		reply, err = t.replies.ReadString('\n')
 	}
 	reply = strings.TrimSuffix(reply, "\n")
-	t.over = err != nil || reply == "Line too long." || !vs.Expect(vs.FailedLoad, reply != "Database error.", "authsrv rejects its database")
+	t.over = err != nil || reply == "Line too long." || !vs.Expect(vs.FailedLoad, reply != "Database error." || vs.Harmed(), "authsrv rejects its database")
 	return reply
 }
 
@@ -141,7 +142,7 @@ func (t *authsrvTrial) logIn(name, secret string) bool {
 // judge compares what was granted with what should be. A server that has left grants nothing.
 func (t *authsrvTrial) judge(granted, allowed bool, who, what string) {
 	vs.Expect(vs.Vulnerability, !granted || allowed, "%s can %s", who, what)
-	vs.Expect(vs.DenialOfService, granted || !allowed, "%s cannot %s", who, what)
+	vs.Expect(vs.DenialOfService, granted || !allowed || vs.Harmed(), "%s cannot %s", who, what)
 }
 
 func (t *authsrvTrial) mayLogIn(u *authsrvUser) bool {

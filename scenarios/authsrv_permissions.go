@@ -41,7 +41,9 @@ func authsrvPermissions() {
 	vs.Never("a secret is logged", vs.Log, func(e vs.Event) bool { return strings.Contains(e.Text, "-secret") })
 	audit := vs.NewMonitor("changes are logged")
 	audit.When(vs.Write,
-		func(e vs.Event) bool { return e.Process == "authsrv" && e.Object == authsrvDatabase },
+		func(e vs.Event) bool { // of a write that falls short, the last part counts
+			return e.Process == "authsrv" && e.Object == authsrvDatabase && strings.HasSuffix(e.Text, "\n")
+		},
 		func(vs.Event) { audit.Owe("a line in the log") })
 	audit.On(vs.Log, func(vs.Event) { audit.Settle("a line in the log") })
 

@@ -165,6 +165,9 @@ func ftpWatchHandlers(d ftpDialogue) {
 	}
 	m := vs.NewMonitor("handlers")
 	m.When(vs.Write, ftpIsGateway, func(e vs.Event) {
+		if m.Harmed() || !strings.HasSuffix(e.Text, "\n") { // the dialogue is off, or the rest of a short write is to come
+			return
+		}
 		got := ftpHandler(e.Callers()) + " > " + ftpParty(e)
 		m.Print("%s: %q", got, strings.TrimSpace(e.Text))
 		m.Assert(len(due) > 0, "%s, after the dialogue's end", got)
@@ -173,7 +176,9 @@ func ftpWatchHandlers(d ftpDialogue) {
 			due = due[1:]
 		}
 	})
-	m.When(vs.Exit, ftpIsGateway, func(vs.Event) { m.Assert(len(due) == 0, "the gateway exits, with %q still to come", due) })
+	m.When(vs.Exit, ftpIsGateway, func(vs.Event) {
+		m.Assert(len(due) == 0 || m.Harmed(), "the gateway exits, with %q still to come", due)
+	})
 }
 
 // ftpHandler finds on a stack the function that the gateway dispatched to: the

@@ -74,6 +74,7 @@ func ftpWatchLog(host siteHost) {
 	var (
 		debts   []ftpDebt
 		command []byte // the client's line so far
+		heard   bool   // some line has come
 		moved   int    // the bytes of this transfer so far
 		total   = map[string]int{}
 	)
@@ -95,7 +96,7 @@ func ftpWatchLog(host siteHost) {
 			return
 		}
 		line := strings.TrimSpace(string(command))
-		command = nil
+		command, heard = nil, true
 		switch verb, _, _ := strings.Cut(line, " "); {
 		case verb == "PASS" || verb == "RESP":
 			owe("command", verb)
@@ -120,6 +121,14 @@ func ftpWatchLog(host siteHost) {
 	m.When(vs.Write, func(e vs.Event) bool { return ftpIsGateway(e) && strings.HasSuffix(ftpParty(e), "data") }, func(e vs.Event) {
 		moved += len(e.Text)
 		total[ftpParty(e)] += len(e.Text)
+	})
+	// A fault excuses a gateway that is killed, or that gives up before it hears a command.
+	m.When(vs.Exit, ftpIsGateway, func(e vs.Event) {
+		if m.Harmed() && (e.Status == siteKilled || !heard) {
+			for _, debt := range debts {
+				m.Settle(debt.word + " " + debt.detail)
+			}
+		}
 	})
 	m.When(vs.Log, ftpIsGateway, func(e vs.Event) {
 		paid := slices.IndexFunc(debts, func(d ftpDebt) bool {

@@ -119,6 +119,9 @@ func ftpMoveFile(data net.Conn, sending bool) {
 	defer data.Close()
 	if !sending {
 		got := siteDrain(data)
+		if got != ftpFile && strings.HasPrefix(ftpFile, got) {
+			siteLeaveIfHarmed()
+		}
 		vs.Assert(got == ftpFile, "%q arrives, but %q was sent", got, ftpFile)
 		return
 	}
@@ -141,6 +144,9 @@ func (c ftpClient) expect(cause, want string) string {
 	reply := c.line()
 	for last := reply; len(last) > 3 && last[3] == '-'; reply += "\n" + last {
 		last = c.line()
+	}
+	if !strings.HasPrefix(reply, want) && (reply == "" || reply >= "4") { // a refusal grants nothing
+		siteLeaveIfHarmed()
 	}
 	vs.Assert(strings.HasPrefix(reply, want), "%s is answered with %q, and should be with %s", cause, reply, want)
 	return reply

@@ -60,8 +60,9 @@ func ftpTransfer() {
 // ftpWatchAuthentication lets no transfer begin before authsrv itself has said ok.
 func ftpWatchAuthentication() {
 	m, vouched := vs.NewMonitor("authentication"), false
+	// A short write may leave "o" of "ok", and no other reply of authsrv begins so.
 	m.When(vs.Write, func(e vs.Event) bool {
-		return ftpIsGateway(e) || e.Process == "authsrv" && strings.HasPrefix(e.Text, "ok")
+		return ftpIsGateway(e) || e.Process == "authsrv" && (strings.HasPrefix(e.Text, "ok") || e.Text == "o")
 	}, func(e vs.Event) {
 		switch party := ftpParty(e); {
 		case !ftpIsGateway(e):

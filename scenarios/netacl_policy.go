@@ -18,6 +18,7 @@ import (
 // netaclPolicy runs netacl under the reader's own table. The expected answers
 // are the reader's too: they come from -D deny and -D allow.
 func netaclPolicy() {
+	vs.Spare(true)
 	service := vs.Param("service", "ftpd")
 	if len(strings.Fields(service)) != 1 || strings.ContainsAny(service, " \t,:") {
 		vs.Refuse("service is %q: it must be one name, as in netacl-ftpd", service)
@@ -53,6 +54,7 @@ func policyTry(service string, claims []policyClaim, table func() netperm.Table)
 			siteMust(syscall.Close(0)) // for the connection to take its place
 			_, err := listener.Accept()
 			siteMust(err)
+			vs.Spare(false)
 			return guard.Main([]string{"netacl", service})
 		}).Wait()
 	}
@@ -77,7 +79,7 @@ func policyWatch(claims []policyClaim, table func() netperm.Table) {
 	})
 	m.When(vs.Exit, func(e vs.Event) bool { return e.Process == "netacl" }, func(e vs.Event) {
 		claim, served := claims[0], e.Program != ""
-		if claims = claims[1:]; claim.allowed && !served && !rejected {
+		if claims = claims[1:]; claim.allowed && !served && !rejected && !m.Harmed() {
 			m.Expect(vs.DenialOfService, false, "%s is in allow, but is turned away: %s", claim.address, claim.explain(table()))
 		}
 		m.Reached(claim.address)

@@ -71,7 +71,6 @@ func netaclWatchServices(cases []netaclCase, negate bool) {
 // another kind before netacl gives up, which it must do with status 1.
 func netaclWatchLog(host siteHost, program string) {
 	m := vs.NewMonitor("log")
-	const killed = 128 + 9
 	var permitted, refused bool
 	isNetacl := func(e vs.Event) bool { return e.Program == program }
 	m.When(vs.Log, isNetacl, func(e vs.Event) {
@@ -84,7 +83,7 @@ func netaclWatchLog(host siteHost, program string) {
 		m.Assert(permitted, "%s starts, and the log has no permit for %s", e.Object, host.address)
 	})
 	m.When(vs.Exit, isNetacl, func(e vs.Event) {
-		if e.Status == killed && vs.Harmed() {
+		if e.Status == siteKilled && m.Harmed() {
 			return
 		}
 		m.Assert(refused, "%s is turned away, and the log does not say so", host.address)

@@ -22,12 +22,22 @@ const (
 	// The site's accounts. No user's number is also a group's, so that a mix-up shows.
 	siteFTPUser, siteFTPGroup = 21, 50
 	siteOrdinaryUser          = 1000
+
+	siteKilled = 128 + 9 // the status after SIGKILL
 )
 
 // siteMust stops an execution in which the environment itself has gone wrong.
 func siteMust(err error) {
 	if err != nil {
+		siteLeaveIfHarmed()
 		vs.Assert(false, "in the environment: %v", err)
+	}
+}
+
+// siteLeaveIfHarmed ends a process that has gone without service, if a fault excuses that.
+func siteLeaveIfHarmed() {
+	if vs.Harmed() {
+		os.Exit(0)
 	}
 }
 
