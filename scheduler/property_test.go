@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"math/rand/v2"
 	"runtime/debug"
+	"strings"
 	"testing"
 
 	"github.com/vscheck/vscheck/scheduler"
@@ -79,7 +80,9 @@ func bruteForce(p program, depth, budget int, merge bool) (*truth, error) {
 		// Equivalent schedules must also agree in how the monitors are judged.
 		if n.AtRest && !failed && (!seen || p.ensemble != nil) {
 			if ending = m.Finish(); ending != nil && ending.Kind == scheduler.Monitor && p.ensemble != nil {
-				state += uint64(crc32.ChecksumIEEE([]byte(ending.Message)))
+				// The rest names processes, which are numbered in the order of their starts.
+				judgement := ending.Message[:strings.LastIndex(ending.Message, ": ")]
+				state += uint64(crc32.ChecksumIEEE([]byte(judgement)))
 			}
 		}
 		if states[n.Class] = state; seen && before != state {
