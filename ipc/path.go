@@ -205,6 +205,7 @@ func (t *Thread) Chroot(path string) {
 			return 0, errno
 		}
 		if !c.process.privileged() {
+			c.recordDeniedChroot(dir)
 			return 0, EPERM
 		}
 		c.announce(Event{Kind: ChrootEvent, Object: dir.path})

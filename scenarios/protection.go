@@ -8,7 +8,7 @@ import (
 	"github.com/vscheck/vscheck/wrappers/syscall"
 )
 
-// One pair for each of the ten types of error in Bisbey and Hollingworth's
+// At least one pair for each of the ten types of error in Bisbey and Hollingworth's
 // "Protection Analysis: Final Report" (1978), in the order of its Appendix A.
 func init() {
 	toctou, residual := ipc.Inspection{Detect: []string{"toctou"}}, ipc.Inspection{Detect: []string{"residual"}}
@@ -16,6 +16,10 @@ func init() {
 		Name: "protection/stop-process", Kind: scheduler.Toctou, Inspection: toctou,
 		About: "consistency of data over time: a caller changes a process ID after the supervisor has checked it",
 	}, "consistency of data over time: the supervisor checks and uses its own copy", stopProcess)
+	registerTwins(Scenario{
+		Name: "protection/mailbox", Kind: scheduler.Toctou, Inspection: ipc.Inspection{Adversary: "nobody"},
+		About: "consistency of data over time: a user swaps a mailbox for a link after root has checked it",
+	}, "consistency of data over time: the open file is compared with the one that was checked", mailDelivery)
 	registerTwins(Scenario{
 		Name: "protection/finger", Kind: scheduler.Assertion,
 		About: "validation of operands: a user's name becomes part of a path as it is",

@@ -15,6 +15,7 @@ func TestProtectionErrors(t *testing.T) {
 		cwe                int
 	}{
 		"stop-process": {"consistency of data over time", "double fetch of process ID", 367},
+		"mailbox":      {"consistency of data over time", "swap by adversary has made it a symbolic link", 367},
 		"finger":       {"validation of operands", `"../../etc/shadow" has root's password hash`, 0},
 		"login":        {"residuals", "descriptor 9 still open for reading on /etc/shadow", 403},
 		"scratch-file": {"naming", "the user's own /tmp/backup has root's password hash", 0},

@@ -1,10 +1,6 @@
 package scheduler_test
 
-import (
-	"slices"
-
-	"github.com/vscheck/vscheck/ipc"
-)
+import "github.com/vscheck/vscheck/ipc"
 
 // The families of checks, changes and uses of paths: under the detector, and with an adversary.
 
@@ -17,12 +13,13 @@ func init() {
 }
 
 func setUpCheckedPaths(d dice) []instruction {
-	return slices.Concat(setUpFiles(d), []instruction{opening("b", ipc.OpenCreate), opening("d/a", ipc.OpenCreate)}, one(d, checking(d, "a"), checking(d, "d")))
+	return []instruction{opening("a", ipc.OpenCreate), do(func(w *worker) { w.t.Mkdir("d", 0o777) }, "mkdir d"),
+		do(func(w *worker) { w.t.Symlink("a", "l") }, "symlink"), opening(pick(d, "b", "b", "d/a"), ipc.OpenCreate), checking(d, pick(d, "a", "d"))}
 }
 
 // Where every name can be swapped, few programs are small enough for brute force.
 func setUpAttackedPaths(d dice) []instruction {
-	return append(setUpCheckedPaths(d), chmod(".", pick[uint32](d, 0o777, 0o1777, 0o755, 0o755)), chmod("d", pick[uint32](d, 0o777, 0o755)))
+	return append(setUpCheckedPaths(d), chmod(pick(d, ".", "d"), pick[uint32](d, 0o777, 0o1777)))
 }
 
 func checking(d dice, path string) instruction {

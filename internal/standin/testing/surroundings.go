@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode"
+
+	"github.com/vscheck/vscheck/ipc"
 )
 
 // TempDir returns a new folder in the model.
@@ -20,15 +22,22 @@ func (c *common) TempDir() string {
 	}, c.name[:min(len(c.name), 64)])
 	// The name is the same in every schedule, and draws no random number.
 	folder := filepath.Join(os.TempDir(), fmt.Sprint(name, c.state.ID), fmt.Sprintf("%03d", c.folders))
-	if err := os.MkdirAll(folder, 0o777); err != nil {
+	if err := scaffold(func() error { return os.MkdirAll(folder, 0o777) }); err != nil {
 		c.Fatalf("TempDir: %v", err)
 	}
 	c.Cleanup(func() {
-		if err := os.RemoveAll(folder); err != nil {
+		if err := scaffold(func() error { return os.RemoveAll(folder) }); err != nil {
 			c.Errorf("TempDir RemoveAll cleanup: %v", err)
 		}
 	})
 	return folder
+}
+
+// scaffold does work that is not the test's own, out of the reach of faults and of the adversary.
+func scaffold(work func() error) error {
+	t := ipc.Current()
+	defer t.Spare(t.Spare(true))
+	return work()
 }
 
 func (c *common) ArtifactDir() string {
