@@ -13,6 +13,10 @@ import (
 // TempDir returns a new folder in the model.
 func (c *common) TempDir() string {
 	c.alter("make folder for", c.state)
+	if c.thread != nil { // a fault is for the code under test
+		t := ipc.Current()
+		defer t.Spare(t.Spare(true))
+	}
 	c.folders++
 	name := strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsNumber(r) || r == '_' {
