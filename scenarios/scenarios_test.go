@@ -11,9 +11,10 @@ import (
 )
 
 // drawsNoFinding picks the fixed twins and the programs of the firewall, which must pass under every detector.
+// The rounds only repeat netacl's other scenarios, at length.
 func drawsNoFinding(scenario string) bool {
 	program, _, _ := strings.Cut(scenario, "/")
-	return strings.HasSuffix(scenario, "-fixed") || program == "netacl" || program == "ftp-gw" || program == "authsrv"
+	return strings.HasSuffix(scenario, "-fixed") || program == "netacl" && !strings.HasSuffix(scenario, "rounds") || program == "ftp-gw" || program == "authsrv"
 }
 
 func TestEachGivesItsVerdict(t *testing.T) {

@@ -237,6 +237,14 @@ static void directory_kept(void) {
   EXEC(); // exec 243: descriptor 3 is open on the directory /,
 }
 
+static void chroot_too_late(void) {
+  int s = with_input();
+  if (fixed) MUST(mkdir("/tmp/tmp", 0755) || chroot("/tmp") || chdir("/"));
+  BECOME(USER);
+  chroot("/tmp");         // drop
+  read(s, &(char){0}, 1); // input 273: with its root unchanged, since its chroot failed
+}
+
 static void daemon_after_chroot(void) {
   JAIL();
   daemon(0, 1);
@@ -352,6 +360,7 @@ int main(int argc, char **argv) {
   CASE(waiting_outside);
   CASE(directory_used);
   CASE(directory_kept);
+  CASE(chroot_too_late);
   CASE(daemon_after_chroot);
   CASE(real_id_at_exec);
   CASE(saved_id_at_exit);
