@@ -360,5 +360,5 @@ func (t *Thread) Allocate(fd FD, size int) {
 
 // Sync posts fsync, which has nothing to do.
 func (t *Thread) Sync(fd FD) {
-	t.onFile("fsync", fd, EINVAL, func(*call, *openFile) (int64, Errno) { return 0, 0 })
+	t.onFile("fsync", fd, EINVAL, (*call).syncFile)
 }

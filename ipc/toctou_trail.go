@@ -97,8 +97,10 @@ func (c *call) noteHop(p place, rest string) {
 	if !p.named() {
 		return
 	}
-	parts := slices.DeleteFunc(strings.Split(rest, "/"), func(part string) bool { return part == "" || part == "." })
-	h, l := hop{pathName: pathName{entryName{p.dir, p.name}, strings.Join(parts, "/")}, node: p.node}, c.pathLedger()
+	if rest == "." || strings.Contains(rest, "/") {
+		rest = strings.Join(slices.DeleteFunc(strings.Split(rest, "/"), func(part string) bool { return part == "" || part == "." }), "/")
+	}
+	h, l := hop{pathName: pathName{entryName{p.dir, p.name}, rest}, node: p.node}, c.pathLedger()
 	if h.rebound = l.rebound[h.entryName]; p.node != nil {
 		h.owner, h.modified = p.node.ownership, l.modified[p.node]
 	}

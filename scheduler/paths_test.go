@@ -8,8 +8,15 @@ func init() {
 	families = append(families,
 		family{name: "checked paths", setUp: setUpCheckedPaths, draw: drawCheckedPath,
 			inspect: func(dice) ipc.Inspection { return ipc.Inspection{Detect: []string{"toctou"}} }},
-		family{name: "an adversary", setUp: setUpAttackedPaths, draw: drawAttackedPath,
-			inspect: func(d dice) ipc.Inspection { return ipc.Inspection{Adversary: pick(d, "1", "nobody")} }})
+		family{name: "an adversary", setUp: setUpAttackedPaths, draw: drawAttackedPath, inspect: drawAdversary})
+}
+
+// Attacks multiply what brute force must do, so few programs have them unless the family is asked for.
+func drawAdversary(d dice) ipc.Inspection {
+	if *only == "" && d.IntN(5) > 0 {
+		return ipc.Inspection{}
+	}
+	return ipc.Inspection{Adversary: pick(d, "1", "nobody")}
 }
 
 func setUpCheckedPaths(d dice) []instruction {
