@@ -4,6 +4,7 @@ package chost_test
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -47,7 +48,7 @@ func TestCheckedPaths(t *testing.T) {
 			for _, mark := range got.Marks {
 				roles = append(roles, mark.Role)
 			}
-			if got.Kind != scheduler.Toctou || strconv.Itoa(got.CWE) != cwe || !slices.Equal(roles, marks[cwe]) || got.At != got.Marks[len(roles)-1].At {
+			if got.Kind != scheduler.Toctou || strconv.Itoa(got.CWE) != cwe || !slices.Equal(roles, marks[cwe]) || got.At != filepath.Base(got.Marks[len(roles)-1].At) {
 				t.Errorf("got %s, CWE-%d, at %s, with %+v: %s; want CWE-%s at the use", got.Kind, got.CWE, got.At, got.Marks, got.Message, cwe)
 			}
 		})
