@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vscheck/vscheck/internal/cbuild"
-	"github.com/vscheck/vscheck/internal/chost"
 	"github.com/vscheck/vscheck/ipc"
 	"github.com/vscheck/vscheck/scheduler"
 )
@@ -21,14 +19,7 @@ func TestDoubleFetch(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	object, err := cbuild.Build(cbuild.Source{Files: []string{file}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	program, err := chost.Load(object)
-	if err != nil {
-		t.Fatal(err)
-	}
+	program := loadProgram(t, file)
 	// lineOf finds some text, from the beginning of a function on.
 	lineOf := func(function, pattern string) string {
 		start := strings.Index(string(text), " "+function+"(void)")

@@ -27,6 +27,11 @@ var arguments = []string{"program", "one", "two words"}
 
 func load(t testing.TB, file string, defines ...string) ipc.Program {
 	t.Helper()
+	return loadProgram(t, file, defines...).Main(arguments)
+}
+
+func loadProgram(t testing.TB, file string, defines ...string) *chost.Program {
+	t.Helper()
 	object, err := cbuild.Build(cbuild.Source{Files: []string{file}, Defines: defines})
 	if err != nil {
 		t.Fatal(err)
@@ -35,7 +40,7 @@ func load(t testing.TB, file string, defines ...string) ipc.Program {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return program.Main(arguments)
+	return program
 }
 
 func explore(program ipc.Program, config ipc.Config) (scheduler.Result, error) {

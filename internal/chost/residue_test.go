@@ -11,8 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vscheck/vscheck/internal/cbuild"
-	"github.com/vscheck/vscheck/internal/chost"
 	"github.com/vscheck/vscheck/ipc"
 	"github.com/vscheck/vscheck/scheduler"
 )
@@ -52,14 +50,7 @@ func readResidueCases(t *testing.T, file string) (cases []residueCase) {
 
 func TestResidues(t *testing.T) {
 	const file = "testdata/residue.c"
-	object, err := cbuild.Build(cbuild.Source{Files: []string{file}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	program, err := chost.Load(object)
-	if err != nil {
-		t.Fatal(err)
-	}
+	program := loadProgram(t, file)
 	for _, c := range readResidueCases(t, file) {
 		t.Run(c.name, func(t *testing.T) {
 			run := func(variant string, wanted bool, detect ...string) []scheduler.Finding {

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vscheck/vscheck/internal/cbuild"
-	"github.com/vscheck/vscheck/internal/chost"
 	"github.com/vscheck/vscheck/ipc"
 	"github.com/vscheck/vscheck/scheduler"
 )
@@ -24,14 +22,7 @@ func loadCases(t *testing.T, file string) (func(name string) ipc.Program, []stri
 	if err != nil {
 		t.Fatal(err)
 	}
-	object, err := cbuild.Build(cbuild.Source{Files: []string{file}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	program, err := chost.Load(object)
-	if err != nil {
-		t.Fatal(err)
-	}
+	program := loadProgram(t, file)
 	return func(name string) ipc.Program { return program.Main([]string{"program", name}) }, strings.Split(string(text), "\n")
 }
 
