@@ -81,7 +81,9 @@ func TestFaultsOnlyAddBehaviours(t *testing.T) {
 		}
 		var places []string
 		for _, f := range result.Findings {
-			places = append(places, string(f.Kind)+" at "+f.At)
+			if f.Kind != scheduler.Unreached { // a fault may lead to a goal
+				places = append(places, string(f.Kind)+" at "+f.At)
+			}
 		}
 		return seen, places
 	}
