@@ -87,8 +87,14 @@ func (t *Thread) Spared() bool { return t.spared }
 // that, the search also comes to the failure without the fault.
 func (k *Kernel) Harmed() bool { return k.injected.suffered&^harmlessFaults != 0 || k.attack != nil }
 
-// Harmed is [Kernel.Harmed] for a handler.
-func (m *Monitor) Harmed() bool { return m.kernel.Harmed() }
+// Harmed is [Kernel.Harmed] for a handler. The search may skip the order in which a fault
+// holds an alarm back, so a monitor that is judged for missed alarms cannot ask it of an event.
+func (m *Monitor) Harmed() bool {
+	if m.isJudged() && m.kernel.monitoring.thread != nil {
+		panic("Harmed is not ordered with events: where there is a reference, ask it only at the end")
+	}
+	return m.kernel.Harmed()
+}
 
 // isExcused reports whether scaffolding waits for something that a fault may have taken away.
 // The end of a connection is no such thing: a server that cannot serve still owes that.

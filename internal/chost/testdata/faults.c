@@ -124,6 +124,11 @@ static void publish(void) {
   VS_assert(access("live", F_OK) == 0); // publish: full-disk
 }
 
+static void durable(void) {
+  int fd = creat("journal", 0600);
+  if (fd >= 0) VS_assert(fsync(fd) == 0 || (fixed && errno == ENOSPC)); // durable: full-disk
+}
+
 static void worker(void) {
   pthread_t other;
   sem_init(&turn, 0, 0);
@@ -209,5 +214,5 @@ int main(int argc, char **argv) {
   PROGRAM(header); PROGRAM(record); PROGRAM(reaper); PROGRAM(turns); PROGRAM(restarted); PROGRAM(verdict);
   PROGRAM(save); PROGRAM(checker); PROGRAM(worker); PROGRAM(spawner); PROGRAM(drop); PROGRAM(request);
   PROGRAM(payment); PROGRAM(guard); PROGRAM(undo); PROGRAM(robust); PROGRAM(whole); PROGRAM(stuck);
-  PROGRAM(stopper); PROGRAM(publish);
+  PROGRAM(stopper); PROGRAM(publish); PROGRAM(durable);
 }
