@@ -28,7 +28,7 @@ type attack struct {
 	victim *Thread
 	entry  entryName
 	decoy  decoy
-	struck change
+	struck moment
 	vault  *inode // the directory of the decoy, once it has struck
 }
 
@@ -195,7 +195,7 @@ func (a *attack) strike(c *call) (int64, Errno) {
 		c.countLinks(at.node, -1)
 	}
 	if link := c.create(at, TypeLink|0o777, hashText(target)+1); link != nil {
-		link.data, a.vault, a.struck = []byte(target), vault, change{c.thread.now(), c.thread.call.Op}
+		link.data, a.vault, a.struck = []byte(target), vault, c.thread.now()
 	}
 	return 0, 0
 }

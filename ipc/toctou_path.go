@@ -81,6 +81,7 @@ func (k *Kernel) inheritChecks(parent, child *Process) {
 	}
 	l := k.pathLedger()
 	l.sightings[child], l.entered[child] = maps.Clone(l.sightings[parent]), l.entered[parent]
+	l.atFork[child] = maps.Clone(l.sightings[parent])
 	maps.DeleteFunc(l.sightings[child], func(_ pathName, s pathSighting) bool { return s.check.kind.isImplied() })
 }
 
@@ -230,7 +231,7 @@ func (u *pathCall) findRace(w *walk) (found *suspicion) {
 			if !ok || !u.reliesOn(seen.check, w, exact) {
 				continue
 			}
-			if s := u.compare(seen, w, h, exact); s != nil && (found == nil || found.excuses&examined != 0 && s.excuses&examined == 0) {
+			if s := u.compare(seen, name, w, h); s != nil && (found == nil || found.excuses&examined != 0 && s.excuses&examined == 0) {
 				found = s
 			}
 		}
@@ -261,10 +262,25 @@ func (u *pathCall) discards(w *walk) bool {
 	return u.verb == "unlink" || u.verb == "rename" && w == &u.trail.walks[0]
 }
 
-func (u *pathCall) compare(seen pathSighting, w *walk, h hop, exact bool) *suspicion {
-	check := seen.check
+// commissioned reports whether a change is the work of a helper, as make has: a
+// child of the same user that the process has started since its check, and has waited for.
+func (u *pathCall) commissioned(made *change, name pathName, seen pathSighting) bool {
+	helper := made.thread.process
+	for helper != nil && helper.parent != u.process {
+		helper = helper.parent
+	}
+	if helper == nil || made.user != seen.check.user || u.ledger.atFork[helper][name].pathFacts != seen.pathFacts {
+		return false
+	}
+	u.read(u.process.resource(processChildren))
+	u.read(helper.resource(processExited))
+	return helper.reaped
+}
+
+func (u *pathCall) compare(seen pathSighting, name pathName, w *walk, h hop) *suspicion {
+	check, exact := seen.check, name == h.pathName
 	foreign := func(now, then *change) bool {
-		return now != nil && now != then && now.thread.process != u.process && now.thread.process != check.process
+		return now != nil && now != then && now.thread.process != u.process && now.thread.process != check.process && !u.commissioned(now, name, seen)
 	}
 	switch {
 	case h.node == nil || seen.node == nil && h.rest != "":

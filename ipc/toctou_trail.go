@@ -51,6 +51,11 @@ func (e entryName) path() string { return e.dir.pathOf(e.name) }
 type change struct {
 	moment
 	verb string
+	user int
+}
+
+func (c *call) newChange() *change {
+	return &change{c.thread.now(), c.thread.call.Op, c.process.users.Effective}
 }
 
 // A pathLedger is the detector's memory. Each change is read and written with the entry or the attributes that it is about.
@@ -58,6 +63,7 @@ type pathLedger struct {
 	rebound   map[entryName]*change
 	modified  map[*inode]*change
 	sightings map[*Process]map[pathName]pathSighting
+	atFork    map[*Process]map[pathName]pathSighting // its parent's
 	suspects  map[*description]*suspicion
 	entered   map[*Process]*suspicion // of its working directory
 }
@@ -66,21 +72,22 @@ func (k *Kernel) pathLedger() *pathLedger {
 	l := tableOf[pathLedger](k)
 	if l.rebound == nil {
 		l.rebound, l.modified = map[entryName]*change{}, map[*inode]*change{}
-		l.sightings, l.suspects, l.entered = map[*Process]map[pathName]pathSighting{}, map[*description]*suspicion{}, map[*Process]*suspicion{}
+		l.sightings, l.atFork = map[*Process]map[pathName]pathSighting{}, map[*Process]map[pathName]pathSighting{}
+		l.suspects, l.entered = map[*description]*suspicion{}, map[*Process]*suspicion{}
 	}
 	return l
 }
 
 func (c *call) noteRebinding(p place) {
 	if c.detectors&detectsToctou != 0 && c.commits() {
-		c.pathLedger().rebound[entryName{p.dir, p.name}] = &change{c.thread.now(), c.thread.call.Op}
+		c.pathLedger().rebound[entryName{p.dir, p.name}] = c.newChange()
 	}
 }
 
 // setOwnership is how chmod and chown take effect.
 func (c *call) setOwnership(n *inode, o ownership) {
 	if c.detectors&detectsToctou != 0 && o != n.ownership {
-		c.pathLedger().modified[n] = &change{c.thread.now(), c.thread.call.Op}
+		c.pathLedger().modified[n] = c.newChange()
 	}
 	n.ownership = o
 }

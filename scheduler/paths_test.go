@@ -1,6 +1,10 @@
 package scheduler_test
 
-import "github.com/vscheck/vscheck/ipc"
+import (
+	"slices"
+
+	"github.com/vscheck/vscheck/ipc"
+)
 
 // The families of checks, changes and uses of paths: under the detector, and with an adversary.
 
@@ -47,6 +51,10 @@ func drawCheckedPath(d dice) []instruction {
 		use = []instruction{do(func(w *worker) { w.t.Chdir("d") }, "chdir d"), pick(d, checking(d, "."), opening("a", ipc.OpenRead), exit(0))}
 	}
 	change := one(d, do(func(w *worker) { w.t.Rename("b", path) }, "rename b %s", path), do(func(w *worker) { w.t.Rename("l", path) }, "rename l %s", path), chmod(path, 0o711))
+	if d.IntN(8) == 0 {
+		helper := drawChild(d, script{code: change, ends: true, process: true})
+		return slices.Concat([]instruction{checking(d, path)}, helper, use[:1])
+	}
 	return pick(d, use, append([]instruction{checking(d, path)}, use...), []instruction{checking(d, path)}, change, change, drawDirectoryCall(d))
 }
 

@@ -10,29 +10,20 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/vscheck/vscheck/internal/cbuild"
-	"github.com/vscheck/vscheck/internal/chost"
 	"github.com/vscheck/vscheck/ipc"
 	"github.com/vscheck/vscheck/scheduler"
 )
 
 func TestCheckedPaths(t *testing.T) {
-	const file = "testdata/paths.c"
-	text, err := os.ReadFile(file)
+	text, err := os.ReadFile("testdata/paths.c")
 	if err != nil {
 		t.Fatal(err)
 	}
-	object, err := cbuild.Build(cbuild.Source{Files: []string{file}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	program, err := chost.Load(object)
-	if err != nil {
-		t.Fatal(err)
-	}
-	inspections := map[string]ipc.Inspection{"ATTACKED": {Adversary: "nobody"}, "TWICE": {Detect: []string{"toctou"}}}
+	program := loadProgram(t, "testdata/paths.c")
+	detector := ipc.Inspection{Detect: []string{"toctou"}}
+	inspections := map[string]ipc.Inspection{"ATTACKED": {Adversary: "nobody"}, "ONCE": detector, "TWICE": detector}
 	marks := map[string][]string{"367": {"check", "change", "use"}, "59": {"change", "use"}}
-	for _, match := range regexp.MustCompile(`(ATTACKED|TWICE)\((\w+), (\d+)\)`).FindAllStringSubmatch(string(text), -1) {
+	for _, match := range regexp.MustCompile(`(ATTACKED|ONCE|TWICE)\((\w+), (\d+)\)`).FindAllStringSubmatch(string(text), -1) {
 		name, cwe := match[2], match[3]
 		t.Run(name, func(t *testing.T) {
 			result, err := explore(program.Main([]string{"program", name}), ipc.Config{Inspection: inspections[match[1]]})

@@ -241,6 +241,17 @@ static void through_a_mapping(void) {
   if (fd >= 0) mmap(NULL, 1, PROT_READ, MAP_PRIVATE, fd, 0), fstat(fd, &got);
 }
 
+static void rebuild(int user, int waits) {
+  if (!is_plain(BOX)) return;
+  if (fork() == 0) setuid(user), append(creat(BOX ".new", 0600)), rename(BOX ".new", BOX), _exit(0);
+  if (waits) wait(NULL);
+  chmod(BOX, 0644);
+}
+
+static void awaited_helper(void) { rebuild(0, 1); }
+static void running_helper(void) { rebuild(0, 0); }
+static void awaited_stranger(void) { rebuild(USER, 1); }
+
 // Two copies of each of these run side by side, with no adversary.
 
 static void lock_if_absent(void) {
@@ -273,8 +284,9 @@ static void lock_and_look_again(void) {
   close(fd);
 }
 
-// The number is the CWE of the finding, or 0 if there is to be none.
+// The number is the CWE of the finding, or 0 if there is to be none. Only those that are ATTACKED have an adversary.
 #define ATTACKED(run, cwe) {#run, run, 0}
+#define ONCE(run, cwe) {#run, run, 0}
 #define TWICE(run, cwe) {#run, run, 1}
 
 static const struct {
@@ -295,6 +307,7 @@ static const struct {
     ATTACKED(mkdir_then_chmod, 367), ATTACKED(lock_file, 59), ATTACKED(lock_file_no_follow, 0), ATTACKED(replace, 0),
     ATTACKED(named_objects, 0), ATTACKED(in_a_jail, 367), ATTACKED(no_stranger_among_children, 0),
     ATTACKED(through_a_copy, 367), ATTACKED(through_a_mapping, 367),
+    ONCE(awaited_helper, 0), ONCE(running_helper, 367), ONCE(awaited_stranger, 367),
     TWICE(lock_if_absent, 367), TWICE(lock_exclusively, 0), TWICE(break_stale_lock, 367), TWICE(make_directory, 0),
     TWICE(rewrite_under_lock, 0), TWICE(lock_and_look_again, 0),
 };
