@@ -21,7 +21,7 @@ import (
 )
 
 // targetFlags are those of run that make a target what it is. A trace has its own values for them.
-var targetFlags = []string{"define", "include", "wrap", "file", "timers", "races", "spurious-wakeups", "divergence"}
+var targetFlags = []string{"define", "include", "wrap", "file", "timers", "races", "spurious-wakeups", "divergence", "detect", "adversary", "faults", "max-faults"}
 
 func newStepCommand() *cobra.Command {
 	var f runFlags

@@ -169,5 +169,6 @@ var idleCalls = map[string]bool{
 	"pthread_rwlock_tryrdlock": true, "pthread_rwlock_trywrlock": true, "waitpid": true, "getppid": true,
 	"select": true, "poll": true, "epoll_wait": true, "msgrcv": true,
 	"read": true, "recv": true, "recvfrom": true, "accept": true, "flock": true, "lockf": true, "lockf64": true, "fcntl": true, "fcntl64": true,
-	"open": true, "open64": true, "stat": true, "stat64": true, "access": true, "mkdir": true, "link": true, "symlink": true,
+	"open": true, "open64": true, "stat": true, "stat64": true, "lstat": true, "lstat64": true,
+	"access": true, "mkdir": true, "link": true, "symlink": true,
 }
