@@ -23,6 +23,9 @@ type Fetch struct {
 	Measures     bool     // it is of a string, for the sake of its length
 	Within       []int    // the positions in the program of the read, and of the calls that it is inside
 	Guards       [][2]int // the runs of positions that are reached only if the check allows
+
+	Tests   []func(value int64) bool // the conditions that it decides, where they are known
+	Selects bool                     // it is all of one condition, whose branch does something other than give up
 }
 
 func (f *Fetch) guards(later *Fetch) bool {
@@ -203,7 +206,7 @@ func (t *Thread) noteStore(r Range) {
 
 func (t *Thread) fetch(r Range, f *Fetch) {
 	s := t.sample(r)
-	if f.Uses {
+	if f.Uses || f.Selects {
 		t.useFetched(s, f, false)
 	}
 	if f.Waits {
@@ -233,12 +236,27 @@ func (t *Thread) useFetched(s sample, f *Fetch, onlyIfGuarded bool) {
 		if c.Measures && s.bounded && !f.Measures {
 			continue
 		}
+		if f.Selects && !f.Uses && !c.isContradicted(&s, f) {
+			continue
+		}
 		if change := t.changeSince(c, &s); change != nil {
 			t.expose(scheduler.Toctou, 367, fmt.Sprintf("double fetch of %s: checked as %s, changed by %s, and used as %s",
 				c.name(t.kernel), c.shown(), change.thread.Name(), s.shownLike(&c.sample)), c.as("check"), change.as("change"), s.as("use"))
 			return
 		}
 	}
+}
+
+// isContradicted reports whether a read leads into a branch that the checked value would not have
+// taken, with a value that the check would have judged otherwise. After a lock, it is a second check.
+func (c *valueCheck) isContradicted(s *sample, f *Fetch) bool {
+	if c.locked || !c.guards(f) || c.Bulk || s.Bulk || !s.isVariable() || c.Address != s.Address || c.Size != s.Size {
+		return false
+	}
+	unused := 64 - 8*s.Size
+	before, now := int64(c.number()<<unused)>>unused, int64(s.number()<<unused)>>unused
+	return slices.ContainsFunc(f.Tests, func(test func(int64) bool) bool { return test(now) && !test(before) }) &&
+		slices.ContainsFunc(c.Tests, func(test func(int64) bool) bool { return test(now) != test(before) })
 }
 
 // changeSince returns another process's store that has made a byte differ from what was checked, or nil.
@@ -268,11 +286,14 @@ func (s *sample) shown() string {
 	if text := formatBytes(s.data[:min(len(s.data), 2*shown)]); !s.isVariable() || s.Bulk && text[0] == '"' {
 		return text
 	}
-	value := uint64(0)
+	return (&Atomic{Space: s.Space, Size: s.Size}).format(s.number())
+}
+
+func (s *sample) number() (value uint64) {
 	for _, b := range slices.Backward(s.data) {
 		value = value<<8 | uint64(b)
 	}
-	return (&Atomic{Space: s.Space, Size: s.Size}).format(value)
+	return value
 }
 
 // shownLike shows no more of a copy than the variable in it that was checked.

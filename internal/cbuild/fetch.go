@@ -15,6 +15,8 @@ type Fetch struct {
 	Measures     bool
 	Within       []int
 	Guards       [][2]int
+	Tests        []func(value int64) bool
+	Selects      bool
 }
 
 // Fetch follows the value that is read by the instruction at the first address; the others are of the calls
@@ -38,7 +40,8 @@ func (o *Object) Fetch(addresses []uint64, bulk bool) Fetch {
 	}
 	f := flow{listing: l, callers: within[1:], budget: new(mostFollowed)}.fromRead(within[0], bulk)
 	return Fetch{Checks: f.checks || f.loops, Uses: f.uses, Loops: f.loops && !f.checks, Waits: f.waits, Clamps: f.clamps,
-		Measures: bulk && measurers.MatchString(l.word(within[0])), Within: within, Guards: f.guards}
+		Measures: bulk && measurers.MatchString(l.word(within[0])), Within: within, Guards: f.guards,
+		Tests: f.tests, Selects: f.selects}
 }
 
 // A fate is what becomes of a value.
@@ -46,11 +49,13 @@ type fate struct {
 	checks, uses, loops, waits, clamps bool
 	guards                             [][2]int
 	vetted                             [][2]int // where it is known to have passed more than a test for zero
+	tests                              []func(int64) bool
+	selects                            bool
 }
 
 func (f fate) and(g fate) fate {
 	return fate{f.checks || g.checks, f.uses || g.uses, f.loops || g.loops, f.waits || g.waits, f.clamps || g.clamps,
-		slices.Concat(f.guards, g.guards), slices.Concat(f.vetted, g.vetted)}
+		slices.Concat(f.guards, g.guards), slices.Concat(f.vetted, g.vetted), slices.Concat(f.tests, g.tests), f.selects || g.selects}
 }
 
 // A flow is a value on its way outwards through the source.
@@ -62,6 +67,10 @@ type flow struct {
 	derived  bool // it is not the value itself any more, so nothing is a use of that
 	counted  bool // it was compared with the counter of the loop that it is in
 	budget   *int
+
+	altered bool             // it may differ from what was read, as after arithmetic
+	kept    bool             // it has been in a variable, or is only part of a condition
+	test    func(int64) bool // the comparison with a constant whose result it now is
 }
 
 // mostFollowed bounds the variables and calls that one value is followed through.
@@ -119,6 +128,7 @@ func (f flow) from(at int) fate {
 			return f.use()
 		}
 	}
+	f = f.through(at, start, end)
 	if f.has(start, end, comparisons...) {
 		f.tested = f.tested || !f.is(end-1, "0") || !f.is(end-2, "==", "!=", ">")
 		f.counted = f.counted || f.hasCounter(start, end)
@@ -127,6 +137,7 @@ func (f flow) from(at int) fate {
 		}
 		f.compared = true
 	}
+	f.kept = f.kept || f.has(from, to, "&&", "||")
 	f.compared = f.compared || f.is(start, "!") || f.is(end, "&&", "||") || f.is(start-1, "&&", "||")
 	if f.has(end, to, "?") && !f.is(end, ":") {
 		return f.intoChoice(end, to)
@@ -185,9 +196,7 @@ func (f flow) intoIf(keyword int) fate {
 	_, last := f.body(keyword)
 	from, to := f.loop(keyword)
 	branches := f.words[then:end]
-	leaves := slices.ContainsFunc(branches, func(word string) bool {
-		return slices.Contains([]string{"return", "goto", "exit", "_exit", "_Exit", "abort", "err", "errx", "die", "fatal"}, word)
-	})
+	leaves := slices.ContainsFunc(branches, isExit)
 	skips := slices.Contains(branches, "break") || slices.Contains(branches, "continue")
 	result := fate{checks: true, guards: [][2]int{{keyword, end}}}
 	switch {
@@ -203,7 +212,15 @@ func (f flow) intoIf(keyword int) fate {
 	if f.tested {
 		result.vetted = result.guards
 	}
+	if test := f.asCondition(); test != nil {
+		result.tests = append(result.tests, test)
+		result.selects = !f.kept && !result.clamps && !f.is(keyword-1, "else") && f.acts(then)
+	}
 	return result
+}
+
+func isExit(word string) bool {
+	return slices.Contains([]string{"return", "goto", "exit", "_exit", "_Exit", "abort", "err", "errx", "die", "fatal"}, word)
 }
 
 // assignsOperand reports whether a branch begins by assigning to what the condition compares with a bound.
@@ -291,6 +308,7 @@ func (l *listing) isIdle(from, to int) bool {
 // intoCall follows an argument, which is at -1 if it is not known which.
 func (f flow) intoCall(name, argument int) fate {
 	var result fate
+	f.test, f.altered = nil, f.altered || !strings.HasPrefix(f.word(name), "__atomic_load")
 	switch function := f.word(name); {
 	case comparers.MatchString(function):
 		f.compared, f.tested = true, true
@@ -369,6 +387,7 @@ func (f flow) intoVariable(name string, after int, membersOnly bool) (result fat
 		return f.use().and(fate{checks: true})
 	}
 	_, last := f.body(after)
+	f.kept, f.altered = true, f.altered || membersOnly
 	mentioned := false
 	follow := func(at int) {
 		if !f.is(at, name) || !f.isVariable(at) || f.is(at+1, "=") || f.is(at-1, "sizeof") || f.is(at-2, "sizeof") {

@@ -187,6 +187,47 @@ static void bad_through_file(void) {
   if (s->len <= 8) use(s->len); /* check, use */
 }
 
+enum { LOOK = 4, LAST_HARMLESS = 39, ERASE };
+
+static void bad_branch(void) {
+  if (s->len == ERASE && getpid() != 0) return; /* check */
+  if (s->len == ERASE) total++; /* use */
+}
+
+static void bad_nested_branch(void) {
+  int small = 8 >= s->size; /* check */
+  if (small) {
+    if (s->size == '(') total++; /* use */
+  }
+}
+
+static void bad_flag(void) {
+  if (s->ready) return; /* check */
+  if (s->ready) total++; /* use */
+}
+
+static void branch_as_if_late(void) {
+  if (s->len == 7) return;
+  if (s->len == ERASE) total++;
+}
+
+static void branch_gives_up(void) {
+  if (s->len > 8) return;
+  if (s->len > 8) { total++; return; }
+}
+
+static void branch_under_lock(void) {
+  if (s->len > 8) return;
+  lock();
+  if (s->len > 8) total++;
+  unlock();
+}
+
+static void branch_on_bits(void) {
+  if (s->len > 8) return;
+  if ((s->len & 1) == 40) total++;
+}
+
 static void copy_measured(void) {
   size_t n = strlen(s->name);
   if (n < 8) memcpy(buf, s->name, n);
@@ -337,6 +378,8 @@ static const struct {
     CASE(bad_atomic_update, set_amount), CASE(bad_update, set_len), CASE(bad_relock, set_locked),
     CASE(bad_late_semaphore, set_guarded), CASE(bad_request_loop, set_len), CASE(bad_search, set_len),
     CASE(bad_through_file, write_file), CASE(copy_measured, set_name),
+    CASE(bad_branch, set_len), CASE(bad_nested_branch, set_size), CASE(bad_flag, set_ready), CASE(branch_as_if_late, set_len),
+    CASE(branch_gives_up, set_len), CASE(branch_under_lock, set_locked), CASE(branch_on_bits, set_len),
     CASE(copy_once, set_len), CASE(copy_after_look, set_len), CASE(copy_header, set_header), CASE(copy_name, set_name),
     CASE(spin, set_ready), CASE(spin_asleep, set_ready), CASE(spin_with_break, set_ready), CASE(spin_on_copy, set_ready),
     CASE(spin_on_function, set_ready), CASE(two_sections, set_locked), CASE(by_semaphore, answer), CASE(by_pipe, answer_by_pipe),
