@@ -43,7 +43,7 @@ func observe(p program, want *truth, options scheduler.Options) (scheduler.Resul
 		err = fmt.Errorf("%d states are not reachable", n)
 	}
 	for _, f := range result.Findings {
-		if err == nil {
+		if err == nil && f.Kind != scheduler.Unreached {
 			_, err = scheduler.Replay(newMachine(p), f, scheduler.Options{})
 		}
 	}

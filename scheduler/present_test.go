@@ -187,6 +187,9 @@ func TestRandomProgramsShrinkAndReview(t *testing.T) {
 			t.Fatalf("%v, %v\n%v", err, reviewErr, p)
 		}
 		for i, f := range result.Findings {
+			if f.Kind == scheduler.Unreached {
+				continue // it has no trace
+			}
 			again, err := scheduler.Replay(newMachine(p), f, scheduler.Options{})
 			if err != nil || again.Findings[0].At != plain.Findings[i].At || f.Steps > plain.Findings[i].Steps || len(f.Review.Changes) != f.Steps+1 {
 				t.Fatalf("%+v from %+v: %v\n%v", f, plain.Findings[i], err, p)
