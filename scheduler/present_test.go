@@ -1,6 +1,7 @@
 package scheduler_test
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -191,9 +192,17 @@ func TestRandomProgramsShrinkAndReview(t *testing.T) {
 				continue // it has no trace
 			}
 			again, err := scheduler.Replay(newMachine(p), f, scheduler.Options{})
-			if err != nil || again.Findings[0].At != plain.Findings[i].At || f.Steps > plain.Findings[i].Steps || len(f.Review.Changes) != f.Steps+1 {
+			if err != nil || again.Findings[0].At != plain.Findings[i].At || isWorse(f, plain.Findings[i]) || len(f.Review.Changes) != f.Steps+1 {
 				t.Fatalf("%+v from %+v: %v\n%v", f, plain.Findings[i], err, p)
 			}
 		}
 	}
+}
+
+// isWorse prefers a trace with fewer faults, and then a shorter one.
+func isWorse(f, other scheduler.Finding) bool {
+	faults := func(f scheduler.Finding) int {
+		return len(slices.DeleteFunc(slices.Clone(f.Trace.Steps), func(s scheduler.Step) bool { return s.Fault == "" }))
+	}
+	return cmp.Or(faults(f)-faults(other), f.Steps-other.Steps) > 0
 }
