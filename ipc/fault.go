@@ -265,7 +265,7 @@ func (k *Kernel) assumeFaults() {
 func (k *Kernel) Caveats() map[string]bool {
 	caveats := map[string]bool{}
 	for bit, name := range faultNames {
-		if slices.Contains(k.config.Faults, name) {
+		if slices.Contains(k.config.faultList(), name) {
 			caveats["no call could suffer the fault "+name] = k.threatened&(1<<bit) != 0
 		}
 	}

@@ -52,6 +52,28 @@ const (
 
 var faultNames = []string{"short-read", "short-write", "eintr", "reset", "full-disk", "malloc", "fork", "setuid", "lost-datagram", "repeated-datagram", "kill"}
 
+// faultAliases are other names that people give the faults.
+var faultAliases = map[string][]string{
+	"short": {"short-read", "short-write"}, "short-io": {"short-read", "short-write"},
+	"datagram": {"lost-datagram", "repeated-datagram"}, "duplicate-datagram": {"repeated-datagram"},
+	"disk-full": {"full-disk"}, "enospc": {"full-disk"}, "enomem": {"malloc"}, "econnreset": {"reset"},
+}
+
+// faultList is Faults by the names of faultNames, as far as they are known.
+func (i Inspection) faultList() (names []string) {
+	for _, given := range i.Faults {
+		name := strings.ReplaceAll(strings.ToLower(given), "_", "-")
+		if meant, ok := faultAliases[name]; ok {
+			names = append(names, meant...)
+		} else if name == everyName || slices.Contains(faultNames, name) {
+			names = append(names, name)
+		} else {
+			names = append(names, given)
+		}
+	}
+	return names
+}
+
 // Detectors lists the names that [Inspection.Detect] takes.
 func Detectors() []string { return slices.Clone(detectorNames) }
 
@@ -68,7 +90,7 @@ func (i Inspection) Validate() error {
 	case i.MaxFaults > 0 && len(i.Faults) == 0:
 		return errors.New("there is a limit on faults, but no list of faults")
 	}
-	return cmp.Or(checkNames("detector", i.Detect, detectorNames), checkNames("fault", i.Faults, faultNames))
+	return cmp.Or(checkNames("detector", i.Detect, detectorNames), checkNames("fault", i.faultList(), faultNames))
 }
 
 func checkNames(what string, given, known []string) error {

@@ -123,7 +123,7 @@ var executions atomic.Uint64
 func New(program Program, config Config) *Kernel {
 	config.Divergence = cmp.Or(config.Divergence, DefaultDivergence)
 	k := &Kernel{program: program, config: config, pids: map[int]*Process{},
-		detectors: config.detectors(), faults: bitsOf[faultSet](config.Faults, faultNames)}
+		detectors: config.detectors(), faults: bitsOf[faultSet](config.faultList(), faultNames)}
 	if k.faults != 0 {
 		k.assumeFaults()
 	}
