@@ -61,6 +61,9 @@ func (c *call) recordIDs(group bool, wanted, next IDs, errno Errno) {
 	if regains && d.forGood && !(group && p.privileged()) {
 		c.report(d.undone(group), occasion{role: "regain", phrase: fmt.Sprintf("becomes %s %d again", idKind(group), d.id)})
 	}
+	if regains && !d.forGood && !group {
+		c.endLoan(d)
+	}
 	if !group && next.Effective == 0 && old.Effective != 0 {
 		r.group.failure, r.leftOver = failedDrop{}, failedDrop{} // it is free to try again
 	}
@@ -76,6 +79,19 @@ func (c *call) recordIDs(group bool, wanted, next IDs, errno Errno) {
 	case old.isPrivileged() && next.Effective != old.Effective && (next.Real == old.Effective || next.Saved == old.Effective):
 		*d = drop{deed: c.sitedDeed(), id: old.Effective, forGood: isForGood(old.Effective, old, wanted, next)}
 	}
+}
+
+// endLoan is for a call that takes back a user whom the process has only lent away. A setuid
+// straight after the drop ends no loan: it is the usual proof that the privilege is gone, and it has succeeded.
+func (c *call) endLoan(d *drop) {
+	if now := c.thread.now(); c.thread.call.Op == "setuid" && d.moment == (moment{now.thread, now.turn - 1}) {
+		c.report(&remnant{cwe: cweLoweringError, marks: []scheduler.Mark{d.as("drop")},
+			message: ", since it gave up only the effective ID: " + mendByDrop(false)},
+			occasion{role: "regain", phrase: fmt.Sprintf("becomes user %d again", d.id)})
+		return
+	}
+	c.Note(fmt.Sprintf("%s gives up user %d and takes it back, which is taken to be meant: any code in between could do the same",
+		c.process.main.plainName(), d.id))
 }
 
 // isForGood tells setuid, and the like with a real ID, from the ways of lending an ID

@@ -184,8 +184,20 @@ func (u *pathCall) judgeUse() {
 		u.forget(w)
 	case u.role&rebindsName != 0:
 		for i := range u.trail.walks {
+			u.noteSibling(&u.trail.walks[i])
 			u.forget(&u.trail.walks[i])
 		}
+	}
+}
+
+// noteSibling tells of a name that is rebound after another thread of the same process has checked it, which is no finding.
+func (u *pathCall) noteSibling(w *walk) {
+	if len(w.hops) == 0 || !u.commits() {
+		return
+	}
+	seen, ok := u.ledger.sightings[u.process][w.hops[len(w.hops)-1].pathName]
+	if checker := seen.when.thread; ok && !seen.check.kind.isImplied() && checker != u.thread && checker.process == u.process {
+		u.Note("a thread changes a path that another thread of its process has checked: toctou reports only changes by other processes, such as that of --adversary")
 	}
 }
 

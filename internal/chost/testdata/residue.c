@@ -282,6 +282,12 @@ static void setuid_during_a_loan(void) {
   setuid(0);    // regain 273: becomes user 0 again
 }
 
+static void proof_fails(void) {
+  setgid(USER);
+  fixed ? setuid(USER) : seteuid(USER); // drop
+  setuid(0);                            // regain 271: becomes user 0 again
+}
+
 static void owner_is_not_root(void) {
   setresuid(USER, OWNER, OWNER);
   fixed ? setreuid(USER, USER) : setuid(USER); // drop
@@ -367,6 +373,7 @@ int main(int argc, char **argv) {
   CASE(exec_clears_the_saved_id);
   CASE(loans);
   CASE(setuid_during_a_loan);
+  CASE(proof_fails);
   CASE(owner_is_not_root);
   CASE(setuid_fails);
   CASE(group_too_late);
