@@ -92,6 +92,13 @@ func (l *Ledger) Recall(lot *Lot) {
 	}
 }
 
+// Relend marks a lot as lent again, in a ledger that was encoded while it was.
+func (l *Ledger) Relend(lot *Lot) {
+	if i := l.index(lot); i >= 0 {
+		l.Stakes[i].lent, l.Stakes[i].scouts = true, lot.Notebook != nil
+	}
+}
+
 func (l *Ledger) index(lot *Lot) int {
 	return slices.IndexFunc(l.Stakes, func(s *stake) bool { return s.ID == lot.ID })
 }
