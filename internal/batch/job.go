@@ -64,7 +64,9 @@ type Trial struct {
 	Input string `json:"input"`
 	Bad   bool   `json:"bad,omitzero"`
 	Stage int    `json:"stage"`          // 1 for the original, 2 for the changed program
-	Fault Fault  `json:"fault,omitzero"` // that a bad input must show in stage 1
+	Fault Fault  `json:"fault,omitzero"` // that a bad input must show in stage 1; its jobs of both stages have it
+	// Change is the name of a [Change], in stage 2.
+	Change string `json:"change,omitzero"`
 }
 
 // GoPackage is the kind of a [Spec]'s target that stands for the tests of one package.
@@ -84,6 +86,7 @@ type Spec struct {
 	NoSampling  bool   `json:"no_sampling,omitzero"`
 	KeepGoing   bool   `json:"keep_going,omitzero"`
 	Outcomes    bool   `json:"outcomes,omitzero"`
+	Endings     bool   `json:"endings,omitzero"`
 	Livelock    int    `json:"livelock,omitzero"`
 
 	MaxExecutions int64 `json:"max_executions,omitzero"`
