@@ -60,7 +60,20 @@ func (t *Thread) blame(f *scheduler.Finding) {
 }
 
 func isGraver(f, than *scheduler.Finding) bool {
-	return than == nil || slices.Index(classes, f.Class) > slices.Index(classes, than.Class)
+	return than == nil || slices.Index(classes, f.Harm()) > slices.Index(classes, than.Harm())
+}
+
+// displaces reports whether a finding of this kind, which has no class, takes the place of the one in hand.
+func displaces(kind scheduler.Kind, held *scheduler.Finding) bool {
+	switch {
+	case held == nil:
+		return true
+	case held.Class == "":
+		return false
+	case kind == scheduler.Divergence: // which explains the wait
+		return held.Class != scheduler.Vulnerability
+	}
+	return isGraver(&scheduler.Finding{Kind: kind}, held)
 }
 
 // hasClassedFinding reports whether the step has made one already.

@@ -199,7 +199,7 @@ func (b *goBody) Resume(t *Thread) {
 	} else if !b.active {
 		g.idle = append(g.idle, b.coroutine)
 	}
-	if failed := t.kernel.config.Failed; failed != nil && t.kernel.effect.Failure == nil && failed() {
+	if failed := t.kernel.config.Failed; failed != nil && displaces(scheduler.Assertion, t.kernel.effect.Failure) && failed() {
 		t.failAt(scheduler.Assertion, "the test reported an error", "")
 		// It will go on reporting true, while the trace is being written.
 		t.kernel.effect.Once, t.kernel.effect.Halt, t.kernel.config.Failed = true, true, nil

@@ -144,7 +144,7 @@ func (m *Monitor) Violate(message string) {
 // violate places the finding at the step in hand, or else at this site.
 func (m *Monitor) violate(kind scheduler.Kind, message, site string) {
 	state := &m.kernel.monitoring
-	if state.violation != nil || kind == scheduler.Monitor && m.keepAlarm("", message, site) {
+	if !displaces(kind, state.violation) || kind == scheduler.Monitor && m.keepAlarm("", message, site) {
 		return
 	}
 	if state.thread != nil && kind == scheduler.Monitor {

@@ -181,14 +181,16 @@ func (t *Thread) Fail(kind scheduler.Kind, message string) { t.failAt(kind, mess
 
 func (t *Thread) failAt(kind scheduler.Kind, message, site string) {
 	t.stop(failed, "a finding of kind "+string(kind))
-	if t.kernel.excuses(kind, site) || t.kernel.hasClassedFinding() && kind != scheduler.Divergence {
+	if t.kernel.excuses(kind, site) {
+		return
+	}
+	if t.kernel.effect.Once = kind == scheduler.Divergence; t.kernel.hasClassedFinding() && !displaces(kind, t.kernel.effect.Failure) {
 		return
 	}
 	t.kernel.effect.Failure = &scheduler.Finding{Kind: kind, Message: message, At: site, Thread: t.id()}
 	if err := t.kernel.Doubt(t.kernel.effect.Failure); err != nil {
 		t.kernel.Refuse(err)
 	}
-	t.kernel.effect.Once = kind == scheduler.Divergence
 	if t.kernel.onFailure != nil {
 		t.kernel.onFailure(t)
 	}

@@ -53,6 +53,31 @@ func TestALesserFailureHidesNoGraverOne(t *testing.T) {
 	}
 }
 
+// A step has room for one finding, and a plain assertion counts as a vulnerability.
+func TestALesserFailureHidesNoAssertionOfItsStep(t *testing.T) {
+	lesser := func(m *vs.Monitor) { m.Expect(vs.FailedLoad, false, "rejected") }
+	for name, harness := range map[string]func(m *vs.Monitor){
+		"in the thread": func(m *vs.Monitor) {
+			m.On("load", func(vs.Event) { lesser(m) })
+			vs.Announce("load", "", nil)
+			vs.Assert(false, "let in")
+		},
+		"in a handler": func(m *vs.Monitor) {
+			m.On("load", func(vs.Event) { lesser(m); m.Assert(false, "let in") })
+			vs.Announce("load", "", nil)
+		},
+		"at the end": func(m *vs.Monitor) { m.AtEnd(func() { lesser(m); m.Assert(false, "let in") }) },
+		"at the end, and first": func(m *vs.Monitor) {
+			m.AtEnd(func() { m.Assert(false, "let in") })
+			m.AtEnd(func() { lesser(m) })
+		},
+	} {
+		if got := classesOf(t, func() { harness(vs.NewMonitor("watch")) }); !slices.Contains(got, "") {
+			t.Errorf("%s: found only %v", name, got)
+		}
+	}
+}
+
 func TestAnUnknownClassIsRefused(t *testing.T) {
 	_, err := vs.Explore(func() { vs.Expect("grave", false, "wrong") })
 	if err == nil || !strings.Contains(err.Error(), `"grave" is no class`) {
