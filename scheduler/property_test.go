@@ -216,7 +216,7 @@ func TestSearchAgreesWithBruteForce(t *testing.T) {
 					covered[name]++
 				}
 			}
-			if len(covered) != len(families)+1 && *only == "" {
+			if len(covered) != len(families)+1 && *only == "" && wanted >= 1000 { // a small sample may miss one
 				t.Errorf("not every family of operations was drawn: %v", covered)
 			}
 			t.Logf("%d programs compared; %d more were too large for brute force", compared, tooLarge)
