@@ -5,9 +5,9 @@ import (
 	"github.com/vscheck/vscheck/scheduler"
 )
 
-// class reads the harm that a failure does, which is "" if the file does not say.
-func (v value) class() scheduler.Class {
-	return scheduler.Class(v.word(string(scheduler.Vulnerability), string(scheduler.DenialOfService), string(scheduler.FailedLoad)))
+// readClass reads the harm that a failure does, which is "" if the file does not say.
+func readClass(v value) scheduler.Class {
+	return scheduler.Class(v.Word(string(scheduler.Vulnerability), string(scheduler.DenialOfService), string(scheduler.FailedLoad)))
 }
 
 // givingUp returns how the next instruction fails. After a failure that has a

@@ -18,26 +18,26 @@ const (
 
 // readScripted reads clients, or servers: those follow their script for each connection, one after another.
 func (h *Harness) readScripted(list value, keys string) {
-	for i, table := range list.tables(keys) {
-		defaultName := list.name
+	for i, table := range list.Tables(keys) {
+		defaultName := list.Name
 		if i > 0 {
 			defaultName += strconv.Itoa(i + 1)
 		}
 		m, begin := h.addMember(table, defaultName)
-		m.status = table.at("status")
-		begin = append(begin, h.becomeUser(table.at("user"))...)
-		m.daemon = list.name == "server"
-		for copy := range table.at("copies").number(1, maxCopies, 1) {
+		m.status = table.At("status")
+		begin = append(begin, h.becomeUser(table.At("user"))...)
+		m.daemon = list.Name == "server"
+		for copy := range table.At("copies").Number(1, maxCopies, 1) {
 			c := client{Harness: h, member: m, copy: copy + 1, connected: m.daemon, closing: new(int)}
-			for _, line := range table.required("script").list(`a list of actions, such as [{ connect = 80 }]`) {
-				line.name = "an action"
-				c.add(line.allow(actions+" to class"), line.oneOf(actions))
+			for _, line := range table.Required("script").List(`a list of actions, such as [{ connect = 80 }]`) {
+				line.Name = "an action"
+				c.add(line.Allow(actions+" to class"), line.OneOf(actions))
 			}
 			if *c.closing = len(c.script); m.daemon {
-				listen := table.required("listen")
-				c.script = serve(listen.site(), m.listeningPoint(listen), c.script)
+				listen := table.Required("listen")
+				c.script = serve(listen.Site(), m.listeningPoint(listen), c.script)
 			} else {
-				c.post(table.site(), func(a *actor) { a.Exit(0) })
+				c.post(table.Site(), func(a *actor) { a.Exit(0) })
 			}
 			m.copies = append(m.copies, slices.Concat(begin, c.script))
 		}
@@ -57,26 +57,26 @@ type client struct {
 }
 
 func (c *client) add(line, v value) {
-	site := v.site()
-	if v.name != "signal" {
-		line.forbid("to", "goes with signal")
+	site := v.Site()
+	if v.Name != "signal" {
+		line.Forbid("to", "goes with signal")
 	}
-	if c.harm = cmp.Or(line.at("class").class(), c.class); !slices.Contains(strings.Fields(expectations), v.name) {
-		line.forbid("class", "goes with an action that can fail: "+strings.ReplaceAll(expectations, " ", ", "))
+	if c.harm = cmp.Or(readClass(line.At("class")), c.class); !slices.Contains(strings.Fields(expectations), v.Name) {
+		line.Forbid("class", "goes with an action that can fail: "+strings.ReplaceAll(expectations, " ", ", "))
 	}
-	if !c.connected && !slices.Contains([]string{"", "connect", "sleep", "signal"}, v.name) {
-		v.complain("%s needs a connection: connect first", v.name)
+	if !c.connected && !slices.Contains([]string{"", "connect", "sleep", "signal"}, v.Name) {
+		v.Complain("%s needs a connection: connect first", v.Name)
 	}
-	if c.datagrams && slices.Contains([]string{"expect_end", "drain", "shutdown"}, v.name) {
-		v.complain("%s is for a connection that can end, and UDP has none", v.name)
+	if c.datagrams && slices.Contains([]string{"expect_end", "drain", "shutdown"}, v.Name) {
+		v.Complain("%s is for a connection that can end, and UDP has none", v.Name)
 	}
-	if slices.Contains([]string{"expect_end", "drain", "shutdown", "close"}, v.name) && !v.flag() && v.data == false {
-		v.complain("%s can only be true: to do without it, leave it out", v.name)
+	if slices.Contains([]string{"expect_end", "drain", "shutdown", "close"}, v.Name) && !v.Flag() && v.Data == false {
+		v.Complain("%s can only be true: to do without it, leave it out", v.Name)
 	}
-	switch v.name {
+	switch v.Name {
 	case "connect":
 		if c.connected {
-			v.complain("a client has one connection at a time: close the last one first")
+			v.Complain("a client has one connection at a time: close the last one first")
 		}
 		to := c.endpoint(v)
 		c.connected, c.datagrams = true, to.datagrams()
@@ -88,7 +88,7 @@ func (c *client) add(line, v value) {
 	case "expect_line":
 		c.expectLine(v)
 	case "skip_to":
-		c.skipTo(site, numbered(v.text(), c.copy))
+		c.skipTo(site, numbered(v.Text(), c.copy))
 	case "expect_end":
 		c.receive(site, "the end of the connection", func(a *actor) (int, verdict) {
 			return 0, decide(len(a.unread) == 0 && a.ended, len(a.unread) == 0)
@@ -104,16 +104,16 @@ func (c *client) add(line, v value) {
 	case "sleep":
 		c.sleep(v)
 	case "signal":
-		c.signal(v, line.required("to"))
+		c.signal(v, line.Required("to"))
 	}
 }
 
 func (c *client) messages(v value) (messages [][]byte) {
-	for _, element := range v.oneOrMore() {
-		if strings.HasSuffix(v.name, "_hex") {
-			messages = append(messages, []byte(element.hexBytes()))
+	for _, element := range v.OneOrMore() {
+		if strings.HasSuffix(v.Name, "_hex") {
+			messages = append(messages, []byte(hexBytes(element)))
 		} else {
-			messages = append(messages, []byte(numbered(element.text(), c.copy)))
+			messages = append(messages, []byte(numbered(element.Text(), c.copy)))
 		}
 	}
 	return messages
@@ -214,9 +214,9 @@ func (c *client) expect(site string, messages [][]byte) {
 }
 
 func (c *client) expectLine(v value) {
-	v.data = numbered(v.text(), c.copy)
-	pattern := v.pattern()
-	c.receive(v.site(), fmt.Sprintf("a line that matches `%s`", v.data), func(a *actor) (int, verdict) {
+	v.Data = numbered(v.Text(), c.copy)
+	pattern := readPattern(v)
+	c.receive(v.Site(), fmt.Sprintf("a line that matches `%s`", v.Data), func(a *actor) (int, verdict) {
 		line, _, whole := bytes.Cut(a.unread, newline)
 		return len(line) + 1, decide(whole && pattern.Match(bytes.TrimSuffix(line, []byte("\r"))), !whole)
 	})

@@ -33,11 +33,11 @@ var (
 
 // readComparison knows only the counters that come earlier in the file, so no rule can depend on itself.
 func (h *Harness) readComparison(v value, of *rule) *comparison {
-	text := v.text()
+	text := v.Text()
 	parts := comparisonSyntax.FindStringSubmatch(text)
 	if parts == nil {
-		if _, isText := v.data.(string); isText {
-			v.complain(`%s is %q: it must compare sums of counters and numbers, as "open <= served + 1" does`, v.name, text)
+		if _, isText := v.Data.(string); isText {
+			v.Complain(`%s is %q: it must compare sums of counters and numbers, as "open <= served + 1" does`, v.Name, text)
 		}
 		return nil
 	}
@@ -53,10 +53,10 @@ func (h *Harness) readComparison(v value, of *rule) *comparison {
 			case err == nil:
 				c.constant += sign * int(n)
 			case at < 0:
-				v.complain("%s: no earlier rule is a counter called %s", v.name, term[2])
+				v.Complain("%s: no earlier rule is a counter called %s", v.Name, term[2])
 				known = false
 			case h.rules[at].reference && !of.reference:
-				v.complain("%s: %s is a reference, which only references may read", v.name, term[2])
+				v.Complain("%s: %s is a reference, which only references may read", v.Name, term[2])
 				known = false
 			default:
 				c.add(h.rules[at], sign)
@@ -64,7 +64,7 @@ func (h *Harness) readComparison(v value, of *rule) *comparison {
 		}
 	}
 	if known && len(c.counters) == 0 {
-		v.complain("%s is %q: it must name a counter", v.name, text)
+		v.Complain("%s is %q: it must name a counter", v.Name, text)
 	}
 	return c
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vscheck/vscheck/internal/tomldoc"
 	"github.com/vscheck/vscheck/ipc"
 )
 
@@ -18,20 +19,20 @@ const standingKeys = "guarantees assumes host reference"
 
 func (h *Harness) readStanding(table value) standing {
 	s := standing{
-		guarantees: table.at("guarantees").properties(), assumes: table.at("assumes").properties(),
-		host: h.readHost(table.at("host")), reference: table.at("reference").flag(),
+		guarantees: readProperties(table.At("guarantees")), assumes: readProperties(table.At("assumes")),
+		host: h.readHost(table.At("host")), reference: table.At("reference").Flag(),
 	}
 	if s.reference {
-		table.forbid("assumes host", "cannot go with reference, which sees everything")
+		table.Forbid("assumes host", "cannot go with reference, which sees everything")
 	}
 	return s
 }
 
-func (v value) properties() (names []string) {
-	for _, element := range v.oneOrMore() {
-		name := as[string](element, "a string, or a list of strings")
-		if _, isText := element.data.(string); isText && strings.TrimSpace(name) == "" {
-			element.complain("%s has a property without a name", v.name)
+func readProperties(v value) (names []string) {
+	for _, element := range v.OneOrMore() {
+		name := tomldoc.As[string](element, "a string, or a list of strings")
+		if _, isText := element.Data.(string); isText && strings.TrimSpace(name) == "" {
+			element.Complain("%s has a property without a name", v.Name)
 		}
 		names = append(names, name)
 	}
@@ -45,7 +46,7 @@ func (h *Harness) readHost(v value) string {
 		return ""
 	}
 	if len(m.copies) > 1 {
-		v.complain("%s has %d copies, and a rule has one host", m.name, len(m.copies))
+		v.Complain("%s has %d copies, and a rule has one host", m.name, len(m.copies))
 	}
 	if at := slices.IndexFunc(h.programs, func(p *program) bool { return p.member == m }); at >= 0 {
 		return h.programs[at].path

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vscheck/vscheck/internal/tomldoc"
 	"github.com/vscheck/vscheck/ipc"
 )
 
@@ -21,9 +22,9 @@ func (e endpoint) datagrams() bool { return e.form == ipc.SocketDatagram }
 func (m *member) endpoint(v value) endpoint {
 	const want = `a port, "10.0.0.1:80", "udp:53", "udp:10.0.0.1:53" or a Unix socket's "/whole/path"`
 	e, text := endpoint{form: ipc.SocketStream}, ""
-	if port, isNumber := v.data.(int64); isNumber {
+	if port, isNumber := v.Data.(int64); isNumber {
 		text = strconv.FormatInt(port, 10)
-	} else if text = as[string](v, want); v.data != text {
+	} else if text = tomldoc.As[string](v, want); v.Data != text {
 		return e
 	}
 	if path.IsAbs(text) {
@@ -40,7 +41,7 @@ func (m *member) endpoint(v value) endpoint {
 	}
 	address, _ := netip.ParseAddrPort(text)
 	if !address.Addr().Is4() || address.Addr().IsUnspecified() || address.Port() == 0 {
-		v.complain("%s is %#v: it must be %s", v.name, v.data, want)
+		v.Complain("%s is %#v: it must be %s", v.Name, v.Data, want)
 	}
 	e.Address = ipc.Address{Family: ipc.FamilyIPv4, IP: address}
 	return e
@@ -49,8 +50,8 @@ func (m *member) endpoint(v value) endpoint {
 // listeningPoint is endpoint for a server, whose bare port is on all its addresses.
 func (m *member) listeningPoint(v value) endpoint {
 	e := m.endpoint(v)
-	if text, _ := v.data.(string); e.datagrams() {
-		v.complain("%s takes connections, and UDP has none", v.name)
+	if text, _ := v.Data.(string); e.datagrams() {
+		v.Complain("%s takes connections, and UDP has none", v.Name)
 	} else if e.Family == ipc.FamilyIPv4 && !strings.Contains(text, ":") {
 		e.IP = netip.AddrPortFrom(netip.IPv4Unspecified(), e.IP.Port())
 	}

@@ -4,21 +4,15 @@
 package harness
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"slices"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/vscheck/vscheck/internal/cbuild"
 	"github.com/vscheck/vscheck/internal/chost"
+	"github.com/vscheck/vscheck/internal/tomldoc"
 	"github.com/vscheck/vscheck/ipc"
 )
 
@@ -42,7 +36,7 @@ type Harness struct {
 
 // Load reads a harness file, and compiles its programs with some further macros and folders of headers.
 func Load(path string, defines, includes []string) (*Harness, error) {
-	text, err := readText(path)
+	text, err := tomldoc.ReadText(path, ipc.MaxFile>>20)
 	if err != nil {
 		return nil, err
 	}
@@ -71,57 +65,28 @@ func hash(parts []string) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
 }
 
-// readText gives a file the same meaning wherever it was saved.
-func readText(path string) ([]byte, error) {
-	data, err := ReadHostFile(path)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, err)
-	}
-	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), nil
-}
-
 // ReadHostFile reads a file that the model has room for. The error does not name it.
-func ReadHostFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, errors.Unwrap(err)
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, ipc.MaxFile+1))
-	if len(data) > ipc.MaxFile {
-		return nil, fmt.Errorf("it is past the limit of %d MiB", ipc.MaxFile>>20)
-	}
-	return data, errors.Unwrap(err)
-}
+func ReadHostFile(path string) ([]byte, error) { return tomldoc.ReadFile(path, ipc.MaxFile>>20) }
 
 func read(path string, text []byte) (*Harness, error) {
-	root, err := parse(path, text)
+	root, err := tomldoc.Parse(path, text, "a harness file", format)
 	if err != nil {
 		return nil, err
 	}
-	root.name = "a harness file"
-	if version := root.at("format"); !version.given() {
-		return nil, fmt.Errorf("%s:1: a harness file begins with the line format = %d", path, format)
-	} else if n := version.number(1, 1<<30, format); n > format {
-		return nil, fmt.Errorf("%s: it has format %d, and this vscheck reads up to %d: upgrade it", version.site(), n, format)
+	root.Allow("format horizon program server client file folder user host rule")
+	h := &Harness{site: root.At("format").Site(), horizon: root.At("horizon").Duration(), contents: map[string][]byte{}}
+	h.readAccounts(root.At("user"))
+	h.readFolders(root.At("folder"))
+	h.readFiles(root.At("file"))
+	h.readHosts(root.At("host"))
+	h.readPrograms(root.Required("program"))
+	h.readScripted(root.At("server"), "script listen name user address stage delay")
+	h.readScripted(root.At("client"), "script "+memberKeys)
+	h.readRules(root.At("rule"))
+	if root.Sound() && !slices.ContainsFunc(h.members, func(m *member) bool { return len(m.copies) > 0 }) {
+		root.At("program").Complain("nothing is started")
 	}
-	root.allow("format horizon program server client file folder user host rule")
-	h := &Harness{site: root.at("format").site(), horizon: root.at("horizon").duration(), contents: map[string][]byte{}}
-	h.readAccounts(root.at("user"))
-	h.readFolders(root.at("folder"))
-	h.readFiles(root.at("file"))
-	h.readHosts(root.at("host"))
-	h.readPrograms(root.required("program"))
-	h.readScripted(root.at("server"), "script listen name user address stage delay")
-	h.readScripted(root.at("client"), "script "+memberKeys)
-	h.readRules(root.at("rule"))
-	if len(root.problems) == 0 && !slices.ContainsFunc(h.members, func(m *member) bool { return len(m.copies) > 0 }) {
-		root.at("program").complain("nothing is started")
-	}
-	return h, root.err()
+	return h, root.Err()
 }
 
 // Open loads the programs. It returns the one that starts them, and adds what they need to the configuration.
@@ -139,7 +104,7 @@ func (h *Harness) Open(config *ipc.Config) (ipc.Program, error) {
 		main.local(r.site, r.install)
 	}
 	for _, p := range h.programs {
-		if !p.status.given() {
+		if !p.status.Given() {
 			main.local(p.site, p.noteFailures)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/vscheck/vscheck/internal/tomldoc"
 )
 
 const prelude = "format = 1\n[[program]]\nsources = ['main.c']\n"
@@ -27,7 +29,7 @@ func TestMistakesAreReportedWithTheirLines(t *testing.T) {
 		"format = 1\n[program]\nname = 'x'":    `2: program is a table: it must be a list of tables, each headed \[\[program\]\]`,
 		"+name = oops":                         `4: `,
 		"+name = 'a'\nname = 'b'":              `5: .*already defined`,
-		"+deamon = true":                       `4: unknown key "deamon" in program, which takes .*daemon`,
+		"+deamon = true":                       `4: unknown key "deamon" in program \(did you mean daemon\?\), which takes .*daemon`,
 		"+[[program]]\nname = 'b'\nsource = 1": `4: program needs one of the keys sources, binary\ns.toml:6: unknown key "source"`,
 		"+daemon = 'yes'":                      `4: daemon is the string "yes": it must be true or false`,
 		"+args = [\n'-p',\n80,\n]":             `6: args is the number 80: it must be a list of strings`,
@@ -86,7 +88,7 @@ func TestWindowsTextMeansTheSame(t *testing.T) {
 	if err := os.WriteFile("s.toml", []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	data, err := readText("s.toml")
+	data, err := tomldoc.ReadText("s.toml", 1)
 	if err != nil {
 		t.Fatal(err)
 	}

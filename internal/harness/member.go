@@ -31,21 +31,21 @@ var memberName = regexp.MustCompile(`^[\w.+-]+$`)
 
 // addMember returns a member that has no copies yet, and how each of them must begin.
 func (h *Harness) addMember(table value, defaultName string) (m *member, begin script) {
-	m = &member{name: defaultName, site: table.site(), host: table.at("address").host(), stage: table.at("stage").number(0, maxCopies, 1)}
-	m.class = table.at("class").class()
-	if name := table.at("name"); name.given() {
-		if m.name = name.text(); !memberName.MatchString(m.name) {
-			name.complain("the name %q must consist of letters, digits and . _ + -", m.name)
+	m = &member{name: defaultName, site: table.Site(), host: hostAddress(table.At("address")), stage: table.At("stage").Number(0, maxCopies, 1)}
+	m.class = readClass(table.At("class"))
+	if name := table.At("name"); name.Given() {
+		if m.name = name.Text(); !memberName.MatchString(m.name) {
+			name.Complain("the name %q must consist of letters, digits and . _ + -", m.name)
 		}
 	}
 	if h.member(m.name) != nil {
-		table.at("name").complain("there is a program or client called %s already: give each a name of its own", m.name)
+		table.At("name").Complain("there is a program or client called %s already: give each a name of its own", m.name)
 	}
 	h.members = append(h.members, m)
 	if m.host.IsValid() {
-		begin.post(table.at("address").site(), func(a *actor) { a.SetHost(m.host) })
+		begin.post(table.At("address").Site(), func(a *actor) { a.SetHost(m.host) })
 	}
-	if delay := table.at("delay"); delay.given() {
+	if delay := table.At("delay"); delay.Given() {
 		begin.sleep(delay)
 	}
 	return m, begin
@@ -60,30 +60,30 @@ func (h *Harness) member(name string) *member {
 
 // named reads the name of a member.
 func (h *Harness) named(v value) *member {
-	m := h.member(v.text())
-	if _, isText := v.data.(string); isText && m == nil {
+	m := h.member(v.Text())
+	if _, isText := v.Data.(string); isText && m == nil {
 		var names []string
 		for _, m := range h.members {
 			names = append(names, m.name)
 		}
-		v.complain("%s is %q: it must be one of %s", v.name, v.data, strings.Join(names, ", "))
+		v.Complain("%s is %q: it must be one of %s", v.Name, v.Data, strings.Join(names, ", "))
 	}
 	return m
 }
 
 // becomeUser returns the steps that take on the user that a value names.
 func (h *Harness) becomeUser(v value) (s script) {
-	if account := h.account(v); v.given() {
-		s.must(v.site(), "set the group", func(a *actor) { a.SetID(true, account.group) })
-		s.must(v.site(), "set the user", func(a *actor) { a.SetID(false, account.user) })
+	if account := h.account(v); v.Given() {
+		s.must(v.Site(), "set the group", func(a *actor) { a.SetID(true, account.group) })
+		s.must(v.Site(), "set the user", func(a *actor) { a.SetID(false, account.user) })
 	}
 	return s
 }
 
 func (s *script) sleep(v value) {
-	d := v.duration()
-	s.post(v.site(), func(a *actor) { a.ReadClock() })
-	s.post(v.site(), func(a *actor) {
+	d := v.Duration()
+	s.post(v.Site(), func(a *actor) { a.ReadClock() })
+	s.post(v.Site(), func(a *actor) {
 		now, _ := a.Result()
 		a.SleepUntil(min(time.Duration(now), ipc.Never-d) + d)
 	})
@@ -102,7 +102,7 @@ func (h *Harness) startStages(main *script) {
 			m.start(main)
 		}
 		for _, m := range members[:end] {
-			if !m.daemon && (m.status.given() || end < len(members)) {
+			if !m.daemon && (m.status.Given() || end < len(members)) {
 				m.await(main)
 			}
 		}
@@ -118,10 +118,10 @@ func (m *member) start(main *script) {
 }
 
 func (m *member) await(main *script) {
-	want := m.status.number(0, 255, -1)
+	want := m.status.Number(0, 255, -1)
 	for i := range m.copies {
 		main.must(m.site, "wait for "+m.name, func(a *actor) { a.Wait(a.pids[m][i], false) })
-		*main = append(*main, instruction{m.status.site(), func(a *actor) bool {
+		*main = append(*main, instruction{m.status.Site(), func(a *actor) bool {
 			got := a.Child().Process().Status()
 			if want < 0 || got == want || got != 0 && a.Kernel().Harmed() {
 				return false

@@ -23,7 +23,7 @@ type program struct {
 const programKeys = "sources binary defines includes wrappers path owner mode args env folder stdin stdout stderr daemon inetd await status " + memberKeys
 
 func (h *Harness) readPrograms(list value) {
-	for _, table := range list.tables(programKeys) {
+	for _, table := range list.Tables(programKeys) {
 		p := new(program)
 		p.readSource(table)
 		defaultName := "program"
@@ -32,10 +32,10 @@ func (h *Harness) readPrograms(list value) {
 		}
 		var begin script
 		p.member, begin = h.addMember(table, defaultName)
-		if p.path = "/usr/local/bin/" + p.name; table.at("path").given() {
-			p.path = table.at("path").modelPath()
+		if p.path = "/usr/local/bin/" + p.name; table.At("path").Given() {
+			p.path = modelPath(table.At("path"))
 			if _, isFile := h.contents[p.path]; isFile || slices.ContainsFunc(h.programs, func(o *program) bool { return o.path == p.path }) {
-				table.at("path").complain("there is something else at %s already", p.path)
+				table.At("path").Complain("there is something else at %s already", p.path)
 			}
 		}
 		p.ownership = h.ownership(table, p.path)
@@ -45,13 +45,13 @@ func (h *Harness) readPrograms(list value) {
 }
 
 func (p *program) readSource(table value) {
-	p.source = cbuild.Source{Defines: table.at("defines").texts(), Includes: table.at("includes").hostPaths(), Wrappers: table.at("wrappers").hostPaths()}
-	switch code := table.oneOf("sources binary"); code.name {
+	p.source = cbuild.Source{Defines: table.At("defines").Texts(), Includes: table.At("includes").HostPaths(), Wrappers: table.At("wrappers").HostPaths()}
+	switch code := table.OneOf("sources binary"); code.Name {
 	case "sources":
-		p.source.Files = code.hostPaths()
+		p.source.Files = code.HostPaths()
 	case "binary":
-		if p.source.Files, p.prebuilt = []string{code.hostPath()}, true; !cbuild.IsBinary(code.hostPath()) {
-			code.complain(`there is no built program at %s: build it with make CC="vscheck cc"`, code.hostPath())
+		if p.source.Files, p.prebuilt = []string{code.HostPath()}, true; !cbuild.IsBinary(code.HostPath()) {
+			code.Complain(`there is no built program at %s: build it with make CC="vscheck cc"`, code.HostPath())
 		}
 	}
 }
@@ -68,31 +68,31 @@ func (p *program) compile(defines, includes []string) (err error) {
 
 // readStart gives the program its copies.
 func (h *Harness) readStart(p *program, table value, begin script) {
-	inetd, daemon := table.at("inetd"), table.at("daemon").flag()
-	p.daemon, p.status = daemon || inetd.given(), table.at("status")
-	if p.status.number(0, 255, 0); p.daemon {
-		table.forbid("status", "is for a program that the harness waits for: a [[rule]] can judge a daemon's exit")
+	inetd, daemon := table.At("inetd"), table.At("daemon").Flag()
+	p.daemon, p.status = daemon || inetd.Given(), table.At("status")
+	if p.status.Number(0, 255, 0); p.daemon {
+		table.Forbid("status", "is for a program that the harness waits for: a [[rule]] can judge a daemon's exit")
 	}
-	if !p.status.given() {
-		table.forbid("class", "is the class of a wrong status, and this program has no status")
+	if !p.status.Given() {
+		table.Forbid("class", "is the class of a wrong status, and this program has no status")
 	}
-	if inetd.given() {
-		table.forbid("stdin stdout", "cannot go with inetd, which gives the program its connection")
-		table.forbid("copies", "cannot go with inetd, which starts a copy for each connection")
+	if inetd.Given() {
+		table.Forbid("stdin stdout", "cannot go with inetd, which gives the program its connection")
+		table.Forbid("copies", "cannot go with inetd, which starts a copy for each connection")
 	}
-	for _, v := range table.at("await").oneOrMore() {
-		begin.awaitListener(v.site(), p.endpoint(v))
+	for _, v := range table.At("await").OneOrMore() {
+		begin.awaitListener(v.Site(), p.endpoint(v))
 	}
-	copies := table.at("copies").number(0, maxCopies, 1)
+	copies := table.At("copies").Number(0, maxCopies, 1)
 	if copies == 0 {
-		table.forbid("args env folder stdin stdout stderr daemon await status user address stage delay", "is for a program that the harness starts, and this has no copies")
+		table.Forbid("args env folder stdin stdout stderr daemon await status user address stage delay", "is for a program that the harness starts, and this has no copies")
 	}
 	for copy := 1; copy <= copies; copy++ {
 		s := h.execution(p, table, copy)
 		if daemon {
 			s = append(script{{p.site, func(a *actor) bool { a.DaemonWithHeirs(); return false }}}, s...)
 		}
-		if inetd.given() {
+		if inetd.Given() {
 			s = p.inetd(inetd, s)
 		}
 		p.copies = append(p.copies, slices.Concat(begin, s))
@@ -102,31 +102,31 @@ func (h *Harness) readStart(p *program, table value, begin script) {
 // execution returns the steps by which a process becomes the program.
 func (h *Harness) execution(p *program, table value, copy int) (s script) {
 	args, env := []string{p.path}, []string{}
-	for _, arg := range table.at("args").texts() {
+	for _, arg := range table.At("args").Texts() {
 		args = append(args, numbered(arg, copy))
 	}
-	for _, name := range table.at("env").keys() {
-		env = append(env, name+"="+numbered(table.at("env").at(name).text(), copy))
+	for _, name := range table.At("env").Keys() {
+		env = append(env, name+"="+numbered(table.At("env").At(name).Text(), copy))
 	}
 	// With a group of its own, its kill(0, ...) spares the others.
 	s.must(p.site, "make a process group", func(a *actor) { a.SetProcessGroup(0, 0) })
 	const appending = ipc.OpenWrite | ipc.OpenCreate | ipc.OpenAppend
-	s.redirect(table.at("stdin"), copy, 0, ipc.OpenRead)
-	s.redirect(table.at("stdout"), copy, 1, appending)
-	s.redirect(table.at("stderr"), copy, 2, appending)
-	if v := table.at("folder"); v.given() {
-		folder := numbered(v.modelPath(), copy)
-		s.must(v.site(), "enter "+folder, func(a *actor) { a.Chdir(folder) })
+	s.redirect(table.At("stdin"), copy, 0, ipc.OpenRead)
+	s.redirect(table.At("stdout"), copy, 1, appending)
+	s.redirect(table.At("stderr"), copy, 2, appending)
+	if v := table.At("folder"); v.Given() {
+		folder := numbered(modelPath(v), copy)
+		s.must(v.Site(), "enter "+folder, func(a *actor) { a.Chdir(folder) })
 	}
-	s = append(s, h.becomeUser(table.at("user"))...)
+	s = append(s, h.becomeUser(table.At("user"))...)
 	s.must(p.site, "execute "+p.path, func(a *actor) { a.Exec(p.path, args, env) })
 	return s
 }
 
 func (s *script) redirect(v value, copy, number, flags int) {
-	if name := numbered(v.modelPath(), copy); v.given() {
-		s.must(v.site(), "open "+name, func(a *actor) { a.Open(name, flags|ipc.OpenCloseOnExec, 0o644) })
-		s.must(v.site(), "redirect "+v.name, func(a *actor) { a.Dup2(a.descriptor(), number) })
+	if name := numbered(modelPath(v), copy); v.Given() {
+		s.must(v.Site(), "open "+name, func(a *actor) { a.Open(name, flags|ipc.OpenCloseOnExec, 0o644) })
+		s.must(v.Site(), "redirect "+v.Name, func(a *actor) { a.Dup2(a.descriptor(), number) })
 	}
 }
 
@@ -152,7 +152,7 @@ func (p *program) noteFailures(a *actor) {
 
 // inetd returns the script of one. Each child gets its connection as its standard descriptors, and goes on with then.
 func (p *program) inetd(address value, then script) script {
-	site := address.site()
+	site := address.Site()
 	var child, session script
 	for number := range 3 {
 		child.must(site, "pass the connection on", func(a *actor) { a.Dup2(a.socket, number) })

@@ -42,38 +42,38 @@ var scopes = map[string]func(ipc.Event) string{
 }
 
 func (h *Harness) readRules(list value) {
-	for _, table := range list.tables("name never after until each then sometimes count always finally while per class " + standingKeys) {
-		r := &rule{name: table.required("name").text(), site: table.site(), class: table.at("class").class()}
+	for _, table := range list.Tables("name never after until each then sometimes count always finally while per class " + standingKeys) {
+		r := &rule{name: table.Required("name").Text(), site: table.Site(), class: readClass(table.At("class"))}
 		if slices.ContainsFunc(h.rules, func(o *rule) bool { return o.name == r.name }) {
-			table.at("name").complain("there is a rule called %q already", r.name)
+			table.At("name").Complain("there is a rule called %q already", r.name)
 		}
-		r.key = scopes[cmp.Or(table.at("per").word(slices.Sorted(maps.Keys(scopes))...), "site")]
+		r.key = scopes[cmp.Or(table.At("per").Word(slices.Sorted(maps.Keys(scopes))...), "site")]
 		r.standing = h.readStanding(table)
-		r.while = h.readComparison(table.at("while"), r)
-		switch v := table.oneOf("never each sometimes count always finally"); v.name {
+		r.while = h.readComparison(table.At("while"), r)
+		switch v := table.OneOf("never each sometimes count always finally"); v.Name {
 		case "never":
-			r.never, r.after, r.until = h.readPattern(v), h.readPattern(table.at("after")), h.readPattern(table.at("until"))
-			table.forbid("then", "goes with each")
+			r.never, r.after, r.until = h.readPattern(v), h.readPattern(table.At("after")), h.readPattern(table.At("until"))
+			table.Forbid("then", "goes with each")
 		case "each":
-			r.each, r.then = h.readPattern(v), h.readPattern(table.required("then"))
-			table.forbid("after until", "goes with never")
+			r.each, r.then = h.readPattern(v), h.readPattern(table.Required("then"))
+			table.Forbid("after until", "goes with never")
 		case "sometimes":
 			r.sometimes = h.readPattern(v)
-			table.forbid("after until then per class guarantees reference", "cannot go with sometimes")
+			table.Forbid("after until then per class guarantees reference", "cannot go with sometimes")
 		case "count":
-			r.count, r.until = h.readPattern(v), h.readPattern(table.at("until"))
-			table.forbid("after then class", "cannot go with count")
+			r.count, r.until = h.readPattern(v), h.readPattern(table.At("until"))
+			table.Forbid("after then class", "cannot go with count")
 			if r.name != "" && !counterName.MatchString(r.name) {
-				table.at("name").complain("the name %q of a counter must consist of letters, digits and _, and not begin with a digit", r.name)
+				table.At("name").Complain("the name %q of a counter must consist of letters, digits and _, and not begin with a digit", r.name)
 			}
 		case "always":
 			if r.always = h.readComparison(v, r); r.always != nil && len(r.always.counters) > 0 && !r.always.holds(func(*rule) int { return 0 }) {
-				v.complain("always is %q, which is false at the start, when every counter is 0", r.always.text)
+				v.Complain("always is %q, which is false at the start, when every counter is 0", r.always.text)
 			}
-			table.forbid("after until then per while", "cannot go with always")
+			table.Forbid("after until then per while", "cannot go with always")
 		case "finally":
 			r.finally = h.readComparison(v, r)
-			table.forbid("after until then per while", "cannot go with finally")
+			table.Forbid("after until then per while", "cannot go with finally")
 		}
 		h.rules = append(h.rules, r)
 	}
@@ -85,15 +85,15 @@ var prefixedKinds = map[ipc.EventKind]ipc.EventKind{"close": ipc.CloseEvent, "ki
 const conditions = "by user object text root status not"
 
 func (h *Harness) readPattern(v value) *eventPattern {
-	if !v.given() {
+	if !v.Given() {
 		return nil
 	}
-	kind := v.allow("call event " + conditions).oneOf("call event")
-	p := &eventPattern{site: v.site(), announced: kind.name == "event", tests: h.readConditions(v)}
+	kind := v.Allow("call event " + conditions).OneOf("call event")
+	p := &eventPattern{site: v.Site(), announced: kind.Name == "event", tests: h.readConditions(v)}
 	if p.announced {
-		p.kind = ipc.EventKind(kind.text())
+		p.kind = ipc.EventKind(kind.Text())
 	} else {
-		p.kind = ipc.EventKind(kind.word("connect", "accept", "open", "read", "write", "exec", "chroot", "log", "exit", "close", "killed"))
+		p.kind = ipc.EventKind(kind.Word("connect", "accept", "open", "read", "write", "exec", "chroot", "log", "exit", "close", "killed"))
 		p.kind = cmp.Or(prefixedKinds[p.kind], p.kind)
 	}
 	return p
@@ -101,18 +101,18 @@ func (h *Harness) readPattern(v value) *eventPattern {
 
 func (h *Harness) readConditions(v value) (tests []func(ipc.Event) bool) {
 	add := func(key string, test func(ipc.Event) bool) {
-		if v.at(key).given() {
+		if v.At(key).Given() {
 			tests = append(tests, test)
 		}
 	}
 	matches := func(key string, field func(ipc.Event) string) {
-		pattern := v.at(key).pattern()
+		pattern := readPattern(v.At(key))
 		add(key, func(e ipc.Event) bool { return pattern.MatchString(field(e)) })
 	}
 	matches("object", func(e ipc.Event) string { return e.Object })
 	matches("text", func(e ipc.Event) string { return e.Text })
 	matches("root", func(e ipc.Event) string { return e.Root })
-	user, status, by := h.account(v.at("user")).user, v.at("status").number(0, 255, 0), h.named(v.at("by"))
+	user, status, by := h.account(v.At("user")).user, v.At("status").Number(0, 255, 0), h.named(v.At("by"))
 	add("user", func(e ipc.Event) bool { return e.UID == user })
 	add("status", func(e ipc.Event) bool { return e.Status == status })
 	if at := slices.IndexFunc(h.programs, func(p *program) bool { return p.member == by }); at >= 0 {
@@ -120,8 +120,8 @@ func (h *Harness) readConditions(v value) (tests []func(ipc.Event) bool) {
 	} else {
 		add("by", func(e ipc.Event) bool { return e.Program == "" && e.Process == by.name })
 	}
-	if not := v.at("not"); not.given() {
-		opposite := eventPattern{tests: h.readConditions(not.allow(conditions))}
+	if not := v.At("not"); not.Given() {
+		opposite := eventPattern{tests: h.readConditions(not.Allow(conditions))}
 		add("not", func(e ipc.Event) bool { return !opposite.passes(e) })
 	}
 	return tests

@@ -11,17 +11,17 @@ var signals = map[string]ipc.Signal{"HUP": 1, "INT": 2, "QUIT": 3, "KILL": 9, "U
 
 // signal sends one to each process that the harness has started for a program.
 func (c *client) signal(v, to value) {
-	signal, target := signals[v.word(slices.Sorted(maps.Keys(signals))...)], c.named(to)
+	signal, target := signals[v.Word(slices.Sorted(maps.Keys(signals))...)], c.named(to)
 	if target == nil {
 		return
 	}
 	isProgram := slices.ContainsFunc(c.programs, func(p *program) bool { return p.member == target })
 	if !isProgram || len(target.copies) == 0 || target.stage > c.stage {
-		to.complain("%s is not a program that the harness starts before %s", target.name, c.name)
+		to.Complain("%s is not a program that the harness starts before %s", target.name, c.name)
 	}
 	for i := range target.copies {
-		c.post(v.site(), func(a *actor) { a.Kill(a.pids[target][i], signal) })
-		c.local(v.site(), func(a *actor) {
+		c.post(v.Site(), func(a *actor) { a.Kill(a.pids[target][i], signal) })
+		c.local(v.Site(), func(a *actor) {
 			if a.errno() == ipc.EPERM { // it may have exited, and that is no fault
 				a.fail("%s may not signal %s", a.Name(), target.name)
 			}

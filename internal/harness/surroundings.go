@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/vscheck/vscheck/internal/tomldoc"
 	"github.com/vscheck/vscheck/ipc"
 )
 
@@ -28,16 +29,16 @@ func (h *Harness) readAccounts(list value) {
 	h.accounts = map[string]account{"root": {0, 0}, "nobody": {65534, 65534}}
 	passwd, group := ipc.InitialAccounts()
 	groups := map[int]bool{0: true, 65534: true}
-	for _, table := range list.tables("name uid gid home shell") {
-		name, uid := table.required("name").text(), table.required("uid").number(0, maxID, 0)
-		gid := table.at("gid").number(0, maxID, uid)
+	for _, table := range list.Tables("name uid gid home shell") {
+		name, uid := table.Required("name").Text(), table.Required("uid").Number(0, maxID, 0)
+		gid := table.At("gid").Number(0, maxID, uid)
 		if _, taken := h.accounts[name]; taken {
-			table.at("name").complain("there is a user %s already", name)
-		} else if table.at("name").given() && !accountName.MatchString(name) {
-			table.at("name").complain("%q cannot be a user's name", name)
+			table.At("name").Complain("there is a user %s already", name)
+		} else if table.At("name").Given() && !accountName.MatchString(name) {
+			table.At("name").Complain("%q cannot be a user's name", name)
 		}
 		h.accounts[name] = account{uid, gid}
-		passwd += fmt.Sprintf("%s:x:%d:%d:%[1]s:%[4]s:%s\n", name, uid, gid, cmp.Or(table.at("home").text(), "/"), cmp.Or(table.at("shell").text(), "/bin/sh"))
+		passwd += fmt.Sprintf("%s:x:%d:%d:%[1]s:%[4]s:%s\n", name, uid, gid, cmp.Or(table.At("home").Text(), "/"), cmp.Or(table.At("shell").Text(), "/bin/sh"))
 		if !groups[gid] {
 			groups[gid], group = true, group+fmt.Sprintf("%s:x:%d:\n", name, gid)
 		}
@@ -47,8 +48,8 @@ func (h *Harness) readAccounts(list value) {
 
 // account reads a user, by name or by number. The default is root.
 func (h *Harness) account(v value) account {
-	if _, isNumber := v.data.(int64); isNumber || !v.given() {
-		id := v.number(0, maxID, 0)
+	if _, isNumber := v.Data.(int64); isNumber || !v.Given() {
+		id := v.Number(0, maxID, 0)
 		for _, name := range slices.Sorted(maps.Keys(h.accounts)) {
 			if known := h.accounts[name]; known.user == id {
 				return known
@@ -56,19 +57,19 @@ func (h *Harness) account(v value) account {
 		}
 		return account{id, id}
 	}
-	name := as[string](v, "a user's name or number")
+	name := tomldoc.As[string](v, "a user's name or number")
 	known, ok := h.accounts[name]
-	if _, isText := v.data.(string); isText && !ok {
-		v.complain("there is no user %q: add a [[user]], or give a number", name)
+	if _, isText := v.Data.(string); isText && !ok {
+		v.Complain("there is no user %q: add a [[user]], or give a number", name)
 	}
 	return known
 }
 
 // modelPath returns a path of the model from its root.
-func (v value) modelPath() string {
-	text := v.text()
-	if v.data == "" {
-		v.complain("%s is empty", v.name)
+func modelPath(v value) string {
+	text := v.Text()
+	if v.Data == "" {
+		v.Complain("%s is empty", v.Name)
 	}
 	if path.IsAbs(text) {
 		return path.Clean(text)
@@ -77,13 +78,13 @@ func (v value) modelPath() string {
 }
 
 func (h *Harness) readFolders(list value) {
-	for _, table := range list.tables("path from owner mode") {
-		folder := table.required("path").modelPath()
-		h.makeFolder(table.site(), folder)
+	for _, table := range list.Tables("path from owner mode") {
+		folder := modelPath(table.Required("path"))
+		h.makeFolder(table.Site(), folder)
 		h.setUp = append(h.setUp, h.ownership(table, folder)...)
-		if from := table.at("from"); from.given() {
-			if err := h.copyFolder(table, folder, from.hostPath()); err != nil {
-				from.complain("cannot copy %s: %v", from.hostPath(), err)
+		if from := table.At("from"); from.Given() {
+			if err := h.copyFolder(table, folder, from.HostPath()); err != nil {
+				from.Complain("cannot copy %s: %v", from.HostPath(), err)
 			}
 		}
 	}
@@ -104,30 +105,30 @@ func (h *Harness) copyFolder(table value, folder, from string) error {
 		}
 		copied, original := path.Join(folder, name), filepath.Join(from, name)
 		if entry.IsDir() {
-			h.setUp.post(table.site(), func(a *actor) { a.Mkdir(copied, 0o755) })
+			h.setUp.post(table.Site(), func(a *actor) { a.Mkdir(copied, 0o755) })
 		} else if info, err := os.Stat(original); err != nil || !info.Mode().IsRegular() {
 			return fmt.Errorf("%s is no regular file", name)
 		} else if h.contents[copied], err = ReadHostFile(original); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		h.setUp = append(h.setUp, h.giveTo(table.at("owner"), copied)...)
+		h.setUp = append(h.setUp, h.giveTo(table.At("owner"), copied)...)
 		return nil
 	})
 }
 
 func (h *Harness) readFiles(list value) {
-	for _, table := range list.tables("path text from owner mode") {
-		name := table.required("path").modelPath()
+	for _, table := range list.Tables("path text from owner mode") {
+		name := modelPath(table.Required("path"))
 		if _, taken := h.contents[name]; taken {
-			table.at("path").complain("%s has been given its contents already", name)
+			table.At("path").Complain("%s has been given its contents already", name)
 		}
-		switch source := table.oneOf("text from"); source.name {
+		switch source := table.OneOf("text from"); source.Name {
 		case "text":
-			h.contents[name] = []byte(source.text())
+			h.contents[name] = []byte(source.Text())
 		case "from":
 			var err error
-			if h.contents[name], err = ReadHostFile(source.hostPath()); err != nil {
-				source.complain("cannot read %s: %v", source.hostPath(), err)
+			if h.contents[name], err = ReadHostFile(source.HostPath()); err != nil {
+				source.Complain("cannot read %s: %v", source.HostPath(), err)
 			}
 		}
 		h.setUp = append(h.setUp, h.ownership(table, name)...)
@@ -136,30 +137,30 @@ func (h *Harness) readFiles(list value) {
 
 // ownership returns the steps that give a file the owner and the mode that a table names.
 func (h *Harness) ownership(table value, name string) script {
-	s := h.giveTo(table.at("owner"), name)
-	if v := table.at("mode"); v.given() {
+	s := h.giveTo(table.At("owner"), name)
+	if v := table.At("mode"); v.Given() {
 		// A bare 644 would be decimal, and nothing tells it from 0o1204.
 		const want = `octal digits in quotes, such as "644"`
-		mode, err := strconv.ParseUint(as[string](v, want), 8, 12)
-		if _, isText := v.data.(string); isText && err != nil {
-			v.complain("mode is %q: it must be %s", v.data, want)
+		mode, err := strconv.ParseUint(tomldoc.As[string](v, want), 8, 12)
+		if _, isText := v.Data.(string); isText && err != nil {
+			v.Complain("mode is %q: it must be %s", v.Data, want)
 		}
-		s.must(v.site(), "set the mode of "+name, func(a *actor) { a.Chmod(ipc.Target{Path: &name}, uint32(mode)) })
+		s.must(v.Site(), "set the mode of "+name, func(a *actor) { a.Chmod(ipc.Target{Path: &name}, uint32(mode)) })
 	}
 	return s
 }
 
 func (h *Harness) giveTo(v value, name string) (s script) {
-	if owner := h.account(v); v.given() {
-		s.must(v.site(), "set the owner of "+name, func(a *actor) { a.Chown(ipc.Target{Path: &name}, owner.user, owner.group) })
+	if owner := h.account(v); v.Given() {
+		s.must(v.Site(), "set the owner of "+name, func(a *actor) { a.Chown(ipc.Target{Path: &name}, owner.user, owner.group) })
 	}
 	return s
 }
 
 func (h *Harness) readHosts(list value) {
-	for _, table := range list.tables("name address") {
-		name, address := table.required("name").text(), table.required("address").host().String()
-		h.setUp.post(table.site(), func(a *actor) { a.AddRecords(name, []string{address}, false) })
-		h.setUp.post(table.site(), func(a *actor) { a.AddRecords(address, []string{name}, true) })
+	for _, table := range list.Tables("name address") {
+		name, address := table.Required("name").Text(), hostAddress(table.Required("address")).String()
+		h.setUp.post(table.Site(), func(a *actor) { a.AddRecords(name, []string{address}, false) })
+		h.setUp.post(table.Site(), func(a *actor) { a.AddRecords(address, []string{name}, true) })
 	}
 }

@@ -1,0 +1,100 @@
+// Package tomldoc reads a TOML file strictly. It collects all that is wrong with
+// the file, each with its line, so the accessors return zero values and no errors.
+package tomldoc
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/vscheck/vscheck/viz"
+)
+
+// mostProblems is how many an error lists.
+const mostProblems = 30
+
+type document struct {
+	path     string
+	problems map[int][]string // by line
+}
+
+// ReadFile reads a file of at most so many MiB. The error does not name it.
+func ReadFile(path string, mebibytes int) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, int64(mebibytes)<<20+1))
+	if len(data) > mebibytes<<20 {
+		return nil, fmt.Errorf("it is past the limit of %d MiB", mebibytes)
+	}
+	return data, errors.Unwrap(err)
+}
+
+// ReadText is [ReadFile] for text, which it gives the same meaning wherever it was saved.
+func ReadText(path string, mebibytes int) ([]byte, error) {
+	data, err := ReadFile(path, mebibytes)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), nil
+}
+
+// Parse returns the root of a document, which messages call by name. Its key format must be from 1 to newest.
+func Parse(path string, text []byte, name string, newest int) (Value, error) {
+	var data map[string]any
+	if err := toml.Unmarshal(text, &data); err != nil {
+		message := viz.Printable(strings.TrimPrefix(err.Error(), "toml: "))
+		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := located.Position()
+			return Value{}, fmt.Errorf("%s:%d: %s", path, line, message)
+		}
+		return Value{}, fmt.Errorf("%s: %s", path, message)
+	}
+	root := Value{Name: name, Data: data, document: &document{path, map[int][]string{}}, place: locate(text)}
+	if version := root.At("format"); !version.Given() {
+		return Value{}, fmt.Errorf("%s:1: %s begins with the line format = %d", path, name, newest)
+	} else if n := version.Number(1, 1<<30, newest); n > newest {
+		return Value{}, fmt.Errorf("%s: it has format %d, and this vscheck reads up to %d: upgrade it", version.Site(), n, newest)
+	}
+	return root, nil
+}
+
+// Sound reports whether there has been no complaint about the document.
+func (d *document) Sound() bool { return len(d.problems) == 0 }
+
+// Err lists the complaints about the document, in the order of their lines.
+func (d *document) Err() error {
+	var errs []error
+	for _, line := range slices.Sorted(maps.Keys(d.problems)) {
+		for _, text := range d.problems[line] {
+			if len(errs) == mostProblems {
+				return errors.Join(append(errs, fmt.Errorf("%s: there are more mistakes than these", d.path))...)
+			}
+			errs = append(errs, fmt.Errorf("%s:%d: %s", d.path, line, text))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// Complain notes a mistake at the value's line, unless it is noted already.
+func (v Value) Complain(format string, args ...any) {
+	if known := v.problems[v.Line()]; len(known) <= mostProblems {
+		if text := viz.Printable(fmt.Sprintf(format, args...)); !slices.Contains(known, text) {
+			v.problems[v.Line()] = append(known, text)
+		}
+	}
+}
