@@ -87,7 +87,7 @@ func Save(path string, file File) error {
 			return fmt.Errorf("will not replace %s: %w", path, err)
 		}
 	}
-	data, err := file.encode()
+	data, err := file.Encode()
 	if err == nil {
 		err = os.WriteFile(path, data, 0o666)
 	}
@@ -97,7 +97,8 @@ func Save(path string, file File) error {
 	return nil
 }
 
-func (f File) encode() ([]byte, error) {
+// Encode returns what the file holds.
+func (f File) Encode() ([]byte, error) {
 	s := stored{findingFormat, f.Target, f.Finding, *f.Finding.Trace}
 	if f.Finding.Kind == "" {
 		s.Format, s.Finding = format, scheduler.Finding{}
@@ -126,7 +127,7 @@ func SaveFlipped(folder string, target Target, finding scheduler.Finding) (strin
 }
 
 func save(folder, what string, file File) (string, error) {
-	data, err := file.encode()
+	data, err := file.Encode()
 	if err != nil {
 		return "", err
 	}
