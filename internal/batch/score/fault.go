@@ -1,0 +1,59 @@
+package score
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/vscheck/vscheck/internal/batch"
+	"github.com/vscheck/vscheck/scheduler"
+)
+
+// findings lists those of all the outcome's searches.
+func findings(o *batch.Outcome) (all []scheduler.Finding) {
+	for _, s := range o.Searches {
+		all = append(all, s.Result.Findings...)
+	}
+	return all
+}
+
+func fits(want batch.Fault, f scheduler.Finding) bool {
+	return (want.Kind == "" || want.Kind == f.Kind) && (want.CWE == 0 || want.CWE == f.CWE) && isAt(want.At, cmp.Or(f.Source, f.At))
+}
+
+// isAt reports whether a "path:line" is at a "file" or "file:line", which may have the last folders of the path.
+func isAt(want, place string) bool {
+	want, place = strings.TrimPrefix(want, "./"), "/"+strings.ReplaceAll(place, `\`, "/")
+	file := place[:max(0, strings.LastIndexByte(place, ':'))]
+	return want == "" || strings.HasSuffix(place, "/"+want) || strings.HasSuffix(file, "/"+want)
+}
+
+func describeFault(f batch.Fault) string {
+	text := cmp.Or(string(f.Kind), "a finding")
+	if f.CWE != 0 {
+		text += fmt.Sprintf(" (CWE-%d)", f.CWE)
+	}
+	if f.At != "" {
+		text += " at " + f.At
+	}
+	return text
+}
+
+func describe(f scheduler.Finding) string {
+	text := describeFault(batch.Fault{Kind: f.Kind, At: f.At, CWE: f.CWE})
+	if message, _, _ := strings.Cut(f.Message, "\n"); message != "" {
+		text += ": " + message
+	}
+	return text
+}
+
+// describeAll tells of the first, and counts the others.
+func describeAll(all []scheduler.Finding) string {
+	switch len(all) {
+	case 0:
+		return "no finding is stored"
+	case 1:
+		return describe(all[0])
+	}
+	return fmt.Sprintf("%s (and %d more)", describe(all[0]), len(all)-1)
+}
