@@ -58,8 +58,16 @@ var errAstray = fmt.Errorf("the harness is not deterministic: it does not repeat
 // mustPause reports whether to hand over now. The first samples come before
 // that, unless a budget is spent.
 func (s *search) mustPause(spent bool) bool {
-	return s.options.Pause > 0 && (spent || s.urged.Load() || s.due.Load() && !s.scout.owes())
+	if after := s.options.PauseAfter; after > 0 && !spent {
+		if s.replayed += int64(len(s.path.steps)); s.replayed+s.counts.Transitions >= after && !s.scout.owes() {
+			return true
+		}
+	}
+	return s.pausesToStop() && (spent || s.urged.Load() || s.due.Load() && !s.scout.owes())
 }
+
+// pausesToStop reports whether the search hands over what a budget or an interrupt leaves undone.
+func (s *search) pausesToStop() bool { return s.options.Pause > 0 || s.options.Lot != nil }
 
 // schedulePause keeps to [Options.Pause], until the result is called.
 func (s *search) schedulePause() (cancel func() bool) {
@@ -71,7 +79,7 @@ func (s *search) schedulePause() (cancel func() bool) {
 
 // awaitPause gives a search that must stop a moment to pause instead, which loses nothing.
 func (s *search) awaitPause(done <-chan struct{}) {
-	if s.options.Pause <= 0 {
+	if !s.pausesToStop() {
 		return
 	}
 	var patience <-chan time.Time

@@ -65,6 +65,9 @@ type Options struct {
 	// Pause, if positive, has a search hand over between two executions, once it has
 	// run for so long or spent a budget. Its result is then only a [Ledger].
 	Pause time.Duration
+	// PauseAfter, if positive, has it hand over after so many steps, replayed ones too,
+	// and so at the same place in every run. A budget that is spent first ends the search.
+	PauseAfter int64
 	// Lot, if set, is all that is searched, and the result is only a [Yield].
 	Lot *Lot
 	// Resume, if set, stands for the search: what is left to do is the verdict and
@@ -108,7 +111,7 @@ func (o Options) Validate() error {
 		return fmt.Errorf("a bound on preemptions needs the strategy %s, not %s", preemptName, o.strategy())
 	case o.NoSampling && o.samples():
 		return fmt.Errorf("the strategy %s cannot do without sampling", o.Strategy)
-	case (o.Pause > 0 || o.Lot != nil || o.Resume != nil) && o.Solitary() != "":
+	case (o.Pause > 0 || o.PauseAfter > 0 || o.Lot != nil || o.Resume != nil) && o.Solitary() != "":
 		return fmt.Errorf("a search with %s cannot be divided", o.Solitary())
 	case o.Livelock < 0 || o.Livelock > maxSteps:
 		return fmt.Errorf("the livelock length is %d: it must be from 0 to %d", o.Livelock, maxSteps)

@@ -49,6 +49,7 @@ type search struct {
 	lookAheadAt int // the length of the path at which the scout has its first turn, or none
 
 	due, urged atomic.Bool // see mustPause
+	replayed   int64       // the steps that executions have begun with, under [Options.PauseAfter]
 	next       *move       // with which it would have gone on, if it has paused
 }
 
