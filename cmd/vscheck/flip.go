@@ -1,9 +1,6 @@
 package main
 
 import (
-	"bytes"
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -15,11 +12,8 @@ import (
 
 	"github.com/vscheck/vscheck/internal/flip"
 	"github.com/vscheck/vscheck/internal/gobuild"
-	"github.com/vscheck/vscheck/internal/tracefile"
-	"github.com/vscheck/vscheck/internal/worker"
 	"github.com/vscheck/vscheck/scenarios"
 	"github.com/vscheck/vscheck/scheduler"
-	"github.com/vscheck/vscheck/viz"
 )
 
 type flipFlags struct {
@@ -128,10 +122,8 @@ func (f *flipFlags) flip(cmd *cobra.Command, args []string) error {
 	if err := f.aimSweep(cmd, args); err != nil {
 		return err
 	}
-	sweep, options := f.sweep, f.job.Options
-	sweep.Target, sweep.Workers, sweep.Out = f.job.Target, f.job.Workers, f.out
-	sweep.Depth, sweep.Livelock, sweep.Unshrunk = options.Depth, options.Livelock, options.Unshrunk
-	sweep.MaxExecutions, sweep.TimeLimit = options.MaxExecutions, options.TimeLimit
+	sweep, options := f.sweep.Of(f.job), f.job.Options
+	sweep.Out = f.out
 	if cmd.Flags().Changed("max-traces") && sweep.MaxTraces == 0 {
 		sweep.Out = ""
 	}
@@ -148,7 +140,7 @@ func (f *flipFlags) flip(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	// The classes stand even if the picture cannot be saved.
-	if err := f.savePicture(result); err != nil {
+	if err := result.SavePicture(sweep.Target, f.out, f.picture); err != nil {
 		defer cmd.PrintErrln("vscheck: cannot save the picture:", err)
 	}
 	if !f.json {
@@ -185,13 +177,7 @@ func (f *flipFlags) aimSweep(cmd *cobra.Command, args []string) error {
 
 func (f *flipFlags) aimAtTest(cmd *cobra.Command, patterns []string) error {
 	ctx, target := cmd.Context(), &f.job.Target
-	if err := f.prepare(cmd); err != nil {
-		return err
-	}
-	if target.Race {
-		return errors.New("vscheck flip has no check for data races in Go")
-	}
-	run, err := parsePattern("--run", target.Run)
+	plan, err := f.plan(cmd)
 	if err != nil {
 		return err
 	}
@@ -204,54 +190,7 @@ func (f *flipFlags) aimAtTest(cmd *cobra.Command, patterns []string) error {
 	} else if len(packages) != 1 {
 		return fmt.Errorf("%d packages match %s: flip takes one", len(packages), strings.Join(patterns, " "))
 	}
-	tests, err := (&testPlan{job: f.job, run: run}).choose(ctx, packages[0])
-	if err != nil {
-		return err
-	} else if len(tests) != 1 {
-		return fmt.Errorf("%d tests match --run %s: flip takes one", len(tests), viz.Quote(target.Run))
-	}
-	request := f.request(cmd)
-	if *target = tests[0].job.Target; !tests[0].harness {
-		return nil
-	}
-	// Only a run of the test tells which checks it makes, and under what bound.
-	request.Target = *target
-	switch answers, ordinary := worker.RunChecks(ctx, request, run.narrow(target.Name)); {
-	case ordinary:
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	case len(answers) != 1:
-		return fmt.Errorf("%s makes %d checks: flip takes one, so give each a subtest and name that with --run", target.Name, len(answers))
-	case answers[0].Err != nil:
-		return answers[0].Err
-	case answers[0].Target.Check == 0:
-		return fmt.Errorf("%s comes to no check whose bits can be flipped: see vscheck test", target.Name)
-	default:
-		*target = answers[0].Target
-		f.job.Options.Depth = cmp.Or(answers[0].Result.Depth, f.job.Options.Depth)
-	}
-	return nil
-}
-
-// savePicture names the picture after its content, as a trace is named, unless the user has named it.
-func (f *flipFlags) savePicture(result *flip.Result) (err error) {
-	var picture bytes.Buffer
-	if err := result.WriteSVG(&picture); err != nil {
-		return err
-	}
-	path := f.picture
-	if path == "" {
-		if err := os.MkdirAll(f.out, 0o777); err != nil {
-			return err
-		}
-		path = filepath.Join(f.out, tracefile.Name(f.job.Target, "flips", picture.Bytes())+".svg")
-	}
-	if path, err = filepath.Abs(path); err != nil {
-		return err
-	}
-	if err = os.WriteFile(path, picture.Bytes(), 0o666); err == nil {
-		result.Picture = path
-	}
+	*target, f.job.Options.Depth, err = plan.ToFlip(ctx, packages[0])
 	return err
 }
 

@@ -6,22 +6,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vscheck/vscheck/internal/gobuild"
-	"github.com/vscheck/vscheck/internal/job"
+	"github.com/vscheck/vscheck/internal/testplan"
 	"github.com/vscheck/vscheck/internal/tracefile"
 )
-
-// defaultBudget is the time for each test, so that ./... ends.
-const defaultBudget = 10 * time.Second
-
-// longRuns is how far two schedules of a long test are followed, unless a depth is given.
-const longRuns = 300_000
-
-var errOneSearch = errors.New("--checkpoint saves one search: name one package, and with --run one test that does not call vs.Check")
 
 type testFlags struct {
 	runFlags
@@ -71,7 +62,7 @@ if one is incomplete; or else 0.`,
 	} {
 		flags.Lookup(name).Usage = usage
 	}
-	f.job.Options.TimeLimit, flags.Lookup("time-limit").DefValue = defaultBudget, defaultBudget.String()
+	f.job.Options.TimeLimit, flags.Lookup("time-limit").DefValue = testplan.DefaultBudget, testplan.DefaultBudget.String()
 	f.out, flags.Lookup("out").DefValue = tracefile.TestFolder(), tracefile.TestFolder()
 	for _, refused := range notForTests {
 		if flags.Lookup(refused[0]) == nil {
@@ -110,13 +101,8 @@ func (f *testFlags) test(cmd *cobra.Command, patterns []string) error {
 	if len(patterns) == 0 {
 		patterns = []string{"."}
 	}
-	if err := f.prepare(cmd); err != nil {
-		return err
-	}
-	target.Seed = f.job.Options.Seed
-	run, runErr := parsePattern("--run", target.Run)
-	skip, skipErr := parsePattern("--skip", target.Skip)
-	if err := cmp.Or(runErr, skipErr); err != nil {
+	plan, err := f.plan(cmd)
+	if err != nil {
 		return err
 	}
 	packages, err := gobuild.Load(cmd.Context(), gobuild.Settings{Tags: target.Tags, Race: target.Race}, patterns)
@@ -125,50 +111,31 @@ func (f *testFlags) test(cmd *cobra.Command, patterns []string) error {
 	} else if len(packages) == 0 {
 		return fmt.Errorf("no package matches %s", strings.Join(patterns, " "))
 	} else if len(packages) > 1 && f.job.Checkpoint != "" {
-		return errOneSearch
+		return testplan.ErrOneSearch
 	}
-	plan := &testPlan{job: f.job, request: f.request(cmd), run: run, skip: skip}
 	printer := &testPrinter{testFlags: f, cmd: cmd}
-	return printer.print(plan.start(cmd.Context(), packages))
+	return printer.print(plan.Start(cmd.Context(), packages))
 }
 
-// prepare checks the flags, and completes the job that each test gets a copy of.
-func (f *testFlags) prepare(cmd *cobra.Command) error {
+// plan checks the flags, and completes the job that each test gets a copy of.
+func (f *testFlags) plan(cmd *cobra.Command) (*testplan.Plan, error) {
+	given := cmd.Flags().Changed
 	for _, refused := range notForTests {
-		if cmd.Flags().Changed(refused[0]) {
-			return fmt.Errorf("vscheck test has no --%s: %s", refused[0], refused[1])
+		if given(refused[0]) {
+			return nil, fmt.Errorf("vscheck test has no --%s: %s", refused[0], refused[1])
 		}
 	}
 	if err := f.validateSearch(cmd); err != nil {
-		return err
+		return nil, err
 	}
 	if f.races == "explore" {
-		return errors.New("--races explore is for C programs: in Go a race can only be reported")
+		return nil, errors.New("--races explore is for C programs: in Go a race can only be reported")
 	}
-	target, options := &f.job.Target, &f.job.Options
-	options.KeepBudget = !cmd.Flags().Changed("time-limit")
-	if !cmd.Flags().Changed("depth") {
-		options.LongRuns = longRuns
-	}
-	target.Kind, target.Depth, target.AnyTimers = tracefile.GoRewritten, options.Depth, f.timers == "any"
+	target := &f.job.Target
+	target.Depth, target.AnyTimers = f.job.Options.Depth, f.timers == "any"
 	target.Race, target.NoRaces = f.race || f.races == "report", f.races == "off"
-	return cmp.Or(target.Validate(), readContents(target, f.files))
-}
-
-// request leaves out the defaults, which give way to a harness's own options.
-func (f *testFlags) request(cmd *cobra.Command) job.Request {
-	r, given := job.Request{Target: f.job.Target, Options: f.job.Options, Workers: f.job.Workers}, cmd.Flags().Changed
-	if !given("depth") {
-		r.Options.Depth, r.Options.LongRuns = 0, 0
+	if err := cmp.Or(target.Validate(), readContents(target, f.files)); err != nil {
+		return nil, err
 	}
-	if !given("strategy") {
-		r.Options.Strategy = ""
-	}
-	if !given("divergence") {
-		r.Target.Divergence = 0
-	}
-	if !given("time-limit") {
-		r.Options.TimeLimit, r.Budget = 0, defaultBudget
-	}
-	return r
+	return testplan.New(f.job, testplan.Given{Depth: given("depth"), Strategy: given("strategy"), Divergence: given("divergence"), TimeLimit: given("time-limit")})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vscheck/vscheck/internal/job"
+	"github.com/vscheck/vscheck/internal/testplan"
 	"github.com/vscheck/vscheck/internal/tracefile"
 	"github.com/vscheck/vscheck/internal/worker"
 	"github.com/vscheck/vscheck/scheduler"
@@ -67,7 +68,7 @@ type assumption struct {
 }
 
 // print waits for each result in turn, and returns the exit status.
-func (tp *testPrinter) print(runs []*packageRun) error {
+func (tp *testPrinter) print(runs []*testplan.PackageRun) error {
 	tp.all = tally{}
 	for _, p := range runs {
 		if err := tp.printPackage(p); err != nil {
@@ -95,23 +96,23 @@ func (tp *testPrinter) aside() io.Writer {
 	return tp.cmd.OutOrStdout()
 }
 
-func (tp *testPrinter) printPackage(p *packageRun) error {
+func (tp *testPrinter) printPackage(p *testplan.PackageRun) error {
 	line := func(label, text string) { fmt.Fprintf(tp.aside(), "%-4s\t%s\t%s\n", label, p.Path, text) }
-	switch <-p.built; {
+	switch <-p.Built; {
 	case !p.HasTests():
 		line("?", "[no test files]")
-	case p.err != nil && errors.Is(p.err, context.Cause(tp.cmd.Context())):
+	case p.Err != nil && errors.Is(p.Err, context.Cause(tp.cmd.Context())):
 		tp.all[endNotRun]++
 		line("part", "[interrupted]")
-	case p.err != nil:
+	case p.Err != nil:
 		tp.all[endNoVerdict]++
-		if text := strings.TrimSpace(p.err.Error()); strings.HasPrefix(text, "# ") { // the go command's own heading
+		if text := strings.TrimSpace(p.Err.Error()); strings.HasPrefix(text, "# ") { // the go command's own heading
 			tp.cmd.PrintErrln(text)
 		} else {
 			tp.cmd.PrintErrf("vscheck: %s: %s\n", p.Path, text)
 		}
 		line("FAIL", "[setup failed]")
-	case len(p.tests) == 0:
+	case len(p.Tests) == 0:
 		line("ok", "[no tests to run]")
 	default:
 		ends, err := tp.printTests(p)
@@ -119,27 +120,27 @@ func (tp *testPrinter) printPackage(p *packageRun) error {
 			return err
 		}
 		label, counts, _ := ends.summary()
-		last := slices.MaxFunc(p.tests, func(a, b *testRun) int { return a.ended.Compare(b.ended) })
-		line(label, fmt.Sprintf("%s, %.2f s", counts, last.ended.Sub(p.tests[0].began).Seconds()))
+		last := slices.MaxFunc(p.Tests, func(a, b *testplan.TestRun) int { return a.Ended.Compare(b.Ended) })
+		line(label, fmt.Sprintf("%s, %.2f s", counts, last.Ended.Sub(p.Tests[0].Began).Seconds()))
 		tp.printAssumptions(ends)
 	}
 	return nil
 }
 
-func (tp *testPrinter) printTests(p *packageRun) (tally, error) {
+func (tp *testPrinter) printTests(p *testplan.PackageRun) (tally, error) {
 	ends := tally{}
 	tp.assumed = nil
-	for _, t := range p.tests {
-		if await(t); t.answers == nil {
+	for _, t := range p.Tests {
+		if await(t); t.Answers == nil {
 			ends[endNotRun]++
 		}
-		for _, answer := range t.answers {
+		for _, answer := range t.Answers {
 			ending, err := tp.printAnswer(p.Path, answer)
 			if ends[ending]++; err != nil {
 				return nil, err
 			}
 		}
-		t.answers = nil
+		t.Answers = nil
 	}
 	for ending, n := range ends {
 		tp.all[ending] += n
@@ -148,17 +149,17 @@ func (tp *testPrinter) printTests(p *packageRun) (tally, error) {
 }
 
 // await shows a test's progress until it is done.
-func await(t *testRun) {
+func await(t *testplan.TestRun) {
 	var display *progressDisplay
 	for ticks := time.Tick(100 * time.Millisecond); ; {
 		select {
-		case <-t.done:
+		case <-t.Done:
 			display.close()
 			return
 		case <-ticks:
-			if counts := t.progress.Load(); counts != nil {
+			if counts := t.Progress.Load(); counts != nil {
 				if display == nil {
-					display = newProgressDisplay(t.job.Target.Name+": ", t.began, t.job.Options)
+					display = newProgressDisplay(t.Job.Target.Name+": ", t.Began, t.Job.Options)
 				}
 				display.update(*counts)
 			}

@@ -49,6 +49,14 @@ type Sweep struct {
 	Progress func(Progress) // may be nil
 }
 
+// Of returns the sweep with the target and the limits of a job.
+func (s Sweep) Of(j worker.Job) Sweep {
+	s.Target, s.Workers = j.Target, j.Workers
+	s.Depth, s.Livelock, s.Unshrunk = j.Options.Depth, j.Options.Livelock, j.Options.Unshrunk
+	s.MaxExecutions, s.TimeLimit = j.Options.MaxExecutions, j.Options.TimeLimit
+	return s
+}
+
 // Progress tells how far a sweep has come.
 type Progress struct {
 	Clean          scheduler.Counts // of the clean file's search, while Counts is empty
@@ -59,6 +67,7 @@ type Progress struct {
 // A CleanError says that the file does not pass as it is, so that nothing was flipped.
 type CleanError struct {
 	Path   string
+	Target tracefile.Target // with the file
 	Result scheduler.Result
 }
 
@@ -129,7 +138,7 @@ func (r *run) checkClean(ctx context.Context) error {
 		if cause := context.Cause(ctx); cause != nil && clean.Verdict == scheduler.Incomplete {
 			clean.Stopped = cause.Error()
 		}
-		return &CleanError{r.result.Path, clean}
+		return &CleanError{r.result.Path, r.Target, clean}
 	}
 	r.result.Clean, r.result.Assumptions, r.result.Notes = clean.Verdict, append([]string{}, clean.Assumptions...), clean.Notes
 

@@ -1,4 +1,4 @@
-package main
+package testplan
 
 import (
 	"fmt"
@@ -7,16 +7,16 @@ import (
 	"strings"
 )
 
-// A testPattern is a value of --run or --skip. Each alternative has an
+// A Pattern is a value of --run or --skip. Each alternative has an
 // expression for the top-level test, and one for each level of subtests.
-type testPattern [][]*regexp.Regexp
+type Pattern [][]*regexp.Regexp
 
-// parsePattern divides a pattern at the bars and slashes that are outside any brackets.
-func parsePattern(flag, text string) (testPattern, error) {
+// ParsePattern divides a pattern at the bars and slashes that are outside any brackets.
+func ParsePattern(flag, text string) (Pattern, error) {
 	if text == "" {
 		return nil, nil
 	}
-	pattern, from := testPattern{nil}, 0
+	pattern, from := Pattern{nil}, 0
 	squares, rounds, escaped := 0, 0, false
 	for i, c := range text + "|" {
 		switch {
@@ -45,17 +45,17 @@ func parsePattern(flag, text string) (testPattern, error) {
 }
 
 // touches reports whether the pattern matches a top-level test, or may match one of its subtests.
-func (p testPattern) touches(test string) bool {
+func (p Pattern) touches(test string) bool {
 	return p == nil || slices.ContainsFunc(p, func(levels []*regexp.Regexp) bool { return levels[0].MatchString(test) })
 }
 
 // covers reports whether the pattern matches the whole of a top-level test.
-func (p testPattern) covers(test string) bool {
+func (p Pattern) covers(test string) bool {
 	return slices.ContainsFunc(p, func(levels []*regexp.Regexp) bool { return len(levels) == 1 && levels[0].MatchString(test) })
 }
 
 // narrow returns a pattern that matches the same within one top-level test, and nothing else.
-func (p testPattern) narrow(test string) string {
+func (p Pattern) narrow(test string) string {
 	only := "^" + regexp.QuoteMeta(test) + "$"
 	if p == nil || p.covers(test) {
 		return only

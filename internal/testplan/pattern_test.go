@@ -1,4 +1,4 @@
-package main
+package testplan
 
 import "testing"
 
@@ -18,7 +18,7 @@ func TestPatternsSelectAsInGoTest(t *testing.T) {
 		{"Test[/A(]", true, true, "^TestA$"},
 		{`A\|B`, false, false, ""},
 	} {
-		p, err := parsePattern("--run", c.pattern)
+		p, err := ParsePattern("--run", c.pattern)
 		if err != nil {
 			t.Fatal(err)
 		}
