@@ -44,6 +44,9 @@ func (g *goroutines) reportForeigner() {
 // RunsUserCode reports whether the calling goroutine has a function of the user's on its stack.
 func RunsUserCode() bool { return userSite() != "" }
 
+// Strayed reports whether a search in this process has given up on a thread, which cannot be stopped.
+func Strayed() bool { return strays.Load() != nil }
+
 // goroutineID takes the number from the first line of a goroutine's stack.
 func goroutineID(stack string) string {
 	id, _, _ := strings.Cut(strings.TrimPrefix(stack, "goroutine "), " ")

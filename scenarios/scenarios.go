@@ -42,6 +42,9 @@ func (s Scenario) Prepare(params map[string]string) error {
 	})
 }
 
+// HasC reports whether the scenario loads a C program.
+func (s Scenario) HasC() bool { return s.prepare != nil }
+
 // Options are those with which [vs.Explore] runs the harness as the command does.
 func (s Scenario) Options() []vs.Option {
 	return []vs.Option{vs.Detect(s.Detect...), vs.Adversary(s.Adversary), vs.Faults(s.MaxFaults, s.Faults...)}

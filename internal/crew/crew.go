@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/vscheck/vscheck/internal/job"
@@ -29,6 +30,9 @@ type Crew struct {
 	Command func() (*exec.Cmd, error)
 	// Cores, if set, is where each worker after the first borrows a core, if one is free.
 	Cores Cores
+	// Pool, if set, has workers that earlier crews of the same Kin have left, and gets this one's.
+	Pool *Pool
+	Kin  string
 	// Absent is the error for a command that ends without having served.
 	Absent error
 	// Lead, if set, does the beginning and the end of a search in this process.
@@ -42,6 +46,8 @@ type Crew struct {
 
 	lock sync.Mutex
 	idle []*process
+	// bereaved says that a worker has died. Only a new one can show whether the target is to blame.
+	bereaved atomic.Bool
 }
 
 // Stats measure what spreading a search has cost.
@@ -66,10 +72,7 @@ func (c *Crew) Run(ctx context.Context, j job.Job) (scheduler.Result, error) {
 		if (c.Size > 1 || c.Save != nil) && options.Solitary() == "" {
 			j.Options.Pause = solo
 		}
-		// The worker keeps to the limit itself, unless it is stuck in a step.
-		limited, cancel := withLimit(ctx, began.Add(grace), options.TimeLimit)
-		defer cancel()
-		result, err := c.lead(limited, j)
+		result, err := c.leadWithin(ctx, j)
 		if d.ledger = result.Ledger; err != nil || d.ledger == nil {
 			return result, err
 		}
@@ -88,6 +91,20 @@ func (c *Crew) Run(ctx context.Context, j job.Job) (scheduler.Result, error) {
 		result.Notes = append(result.Notes, d.unsaved.Error())
 	}
 	return result, err
+}
+
+// RunAlone has one worker do a job, and leaves to the caller any ledger or yield that it hands over.
+func (c *Crew) RunAlone(ctx context.Context, j job.Job) (scheduler.Result, error) {
+	defer c.dismiss()
+	c.Progress = func(scheduler.Counts) {}
+	return c.leadWithin(ctx, j)
+}
+
+// leadWithin enforces the time limit. The worker keeps to it itself, unless it is stuck in a step.
+func (c *Crew) leadWithin(ctx context.Context, j job.Job) (scheduler.Result, error) {
+	limited, cancel := withLimit(ctx, time.Now().Add(grace), j.Options.TimeLimit)
+	defer cancel()
+	return c.lead(limited, j)
 }
 
 func withLimit(ctx context.Context, from time.Time, limit time.Duration) (context.Context, context.CancelFunc) {
@@ -111,6 +128,11 @@ func (c *Crew) lead(ctx context.Context, j job.Job) (scheduler.Result, error) {
 func (c *Crew) hire() (*process, error) {
 	if p := c.rehire(); p != nil {
 		return p, nil
+	}
+	if c.Pool != nil && !c.bereaved.Load() {
+		if p := c.Pool.take(c.Kin); p != nil {
+			return p, nil
+		}
 	}
 	cmd, err := c.Command()
 	if err != nil {
@@ -137,7 +159,11 @@ func (c *Crew) rest(p *process) {
 func (c *Crew) dismiss() {
 	var gone sync.WaitGroup
 	for p := c.rehire(); p != nil; p = c.rehire() {
-		gone.Go(p.close)
+		if c.Pool != nil {
+			c.Pool.put(c.Kin, p)
+		} else {
+			gone.Go(p.close)
+		}
 	}
 	gone.Wait()
 }

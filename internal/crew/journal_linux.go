@@ -3,7 +3,6 @@ package crew
 import (
 	"os"
 	"os/exec"
-	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -27,7 +26,7 @@ func prepare(cmd *exec.Cmd) (j *job.Journal, release func(), err error) {
 		return nil, nil, err
 	}
 	cmd.ExtraFiles = []*os.File{file}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	Tether(cmd)
 	return j, func() {
 		unmap()
 		file.Close()

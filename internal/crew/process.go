@@ -24,7 +24,7 @@ const grace, longGrace = 500 * time.Millisecond, 10 * time.Second
 
 const progressEvery = 100 * time.Millisecond
 
-// A process is a worker. It does one job after another, all for one target.
+// A process is a worker. It does one job after another, all for one target unless it passes through a [Pool].
 type process struct {
 	cmd     *exec.Cmd
 	journal *job.Journal
@@ -32,6 +32,8 @@ type process struct {
 	orders  chan job.Order
 	reports chan job.Report // closed when it is gone
 	briefed bool            // it has been sent the target
+	kin     string          // of the crew that has left it in a pool
+	crews   int             // that have had it
 
 	// Once it is gone:
 	absent bool // it ended by itself, without having served
@@ -69,6 +71,7 @@ func start(cmd *exec.Cmd) (*process, error) {
 		release()
 		return nil, fmt.Errorf("cannot start a worker: %w", err)
 	}
+	volunteer(cmd.Process.Pid)
 	p := &process{cmd: cmd, journal: journal, release: release, orders: make(chan job.Order, 4), reports: make(chan job.Report)}
 	// A failure to write or read means that the worker has died, which Wait tells.
 	go func() {

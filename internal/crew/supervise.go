@@ -54,10 +54,13 @@ func (c *Crew) attempt(ctx context.Context, j job.Job, hurry <-chan struct{}, pr
 	}
 	o := p.do(ctx, j, hurry, progress)
 	// After anything but a clean hand-over, a thread may be left spinning there.
-	if o.Done && (o.Result.Yield != nil || o.Result.Ledger != nil || o.Flipped != nil && !o.Flipped.Unfit) {
+	if o.Done && (o.Result.Yield != nil || o.Result.Ledger != nil || o.Flipped != nil && !o.Flipped.Unfit || c.Pool != nil && o.unharmed(j.Target)) {
 		c.rest(p)
 	} else {
 		p.close()
+	}
+	if !o.Done {
+		c.bereaved.Store(true)
 	}
 	return o, nil
 }

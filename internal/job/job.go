@@ -37,6 +37,7 @@ type Report struct {
 	Result  scheduler.Result
 	Flipped *Flipped
 	Error   string
+	Strayed bool // a thread of the target is still running
 }
 
 func (job Job) run(program ipc.Program, config ipc.Config) (scheduler.Result, error) {

@@ -34,7 +34,7 @@ func List(names []string) error {
 }
 
 // Serve is a worker's main function. It reads orders from standard input until
-// that ends, and writes reports to standard output. The first job names the target of all.
+// that ends, and writes reports to standard output. A job without a target has that of the one before it.
 func Serve(open func(*Job) (ipc.Program, ipc.Config, error)) error {
 	if path := os.Getenv(DebugVariable); path != "" {
 		return retakeSaved(path, open)
@@ -63,7 +63,7 @@ func Serve(open func(*Job) (ipc.Program, ipc.Config, error)) error {
 	for job := range jobs {
 		job.Options.Journal = reporter{shared, out}
 		end, err := Report{Done: true}, error(nil)
-		if program == nil {
+		if program == nil || job.Target.Kind != "" {
 			program, config, err = open(job)
 		}
 		if err == nil && job.Flips != nil {
@@ -74,6 +74,7 @@ func Serve(open func(*Job) (ipc.Program, ipc.Config, error)) error {
 		if err != nil {
 			end.Error = err.Error()
 		}
+		end.Strayed = ipc.Strayed()
 		if err := out.Encode(end); err != nil {
 			return err
 		}

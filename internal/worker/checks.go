@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vscheck/vscheck/internal/crew"
 	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/internal/tracefile"
 	"github.com/vscheck/vscheck/scheduler"
@@ -72,6 +73,7 @@ func (h *hearing) run(ctx context.Context, request job.Request, run string) erro
 	out, in := io.Pipe()
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, job.RequestVariable+"="+path), in, &complaints
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 2*time.Second
+	crew.Tether(cmd)
 	go func() { in.CloseWithError(cmd.Run()) }()
 	err = h.listen(out, time.AfterFunc(startLimit, func() { cancel(errStalled) }))
 	h.printed.WriteString(complaints.String())
@@ -146,15 +148,16 @@ func (h *hearing) conclude(status error) []Answer {
 	case len(h.answers) > 0:
 		return h.answers
 	case h.skipped:
-		own.Result = skipped(printed)
+		own.Result = Skipped(printed)
 	case h.searches > 0:
-		own.Result = skipped("it passes, and judges its own searches")
+		own.Result = Skipped("it passes, and judges its own searches")
 	default:
 		return nil
 	}
 	return append(h.answers, own)
 }
 
-func skipped(why string) scheduler.Result {
+// Skipped is the result of a test that has nothing to explore.
+func Skipped(why string) scheduler.Result {
 	return scheduler.Result{Verdict: scheduler.Verified, Notes: []string{job.Skipped + why}}
 }

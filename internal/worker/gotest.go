@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vscheck/vscheck/internal/crew"
 	"github.com/vscheck/vscheck/internal/gobuild"
 	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/internal/tracefile"
@@ -130,6 +131,7 @@ func ListTests(ctx context.Context, target tracefile.Target) ([]string, error) {
 	var output bytes.Buffer
 	var complaints strings.Builder
 	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = append(cmd.Env, job.ListVariable+"=1"), &output, &complaints, time.Second
+	crew.Tether(cmd)
 	err = cmd.Run()
 	printed, names, greeted := strings.Cut(output.String(), job.Greeting)
 	if !greeted {

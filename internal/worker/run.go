@@ -22,15 +22,20 @@ import (
 // Run does a job in worker processes, and calls progress now and then. When
 // ctx ends, so does the search, with the result so far.
 func Run(ctx context.Context, job Job, progress func(scheduler.Counts)) (scheduler.Result, error) {
+	return learnRaces(job, func(job Job) (scheduler.Result, error) { return runOnce(ctx, job, nil, progress) })
+}
+
+// learnRaces searches once, or as often as it takes if races are to be explored.
+func learnRaces(job Job, search func(Job) (scheduler.Result, error)) (scheduler.Result, error) {
 	if !job.Target.ExploreRaces || job.Replay != nil || job.Visit != nil {
-		return runOnce(ctx, job, nil, progress)
+		return search(job)
 	}
 	if job.Checkpoint != "" {
 		return scheduler.Result{}, errors.New("a search with --races explore cannot have a checkpoint")
 	}
 	return ipc.LearnRaces(job.Target.RacingLines, job.Options, func(lines []string, options scheduler.Options) (scheduler.Result, error) {
 		job.Target.RacingLines, job.Options = lines, options
-		return runOnce(ctx, job, nil, progress)
+		return search(job)
 	})
 }
 
