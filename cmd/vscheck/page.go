@@ -8,9 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/vscheck/vscheck/internal/tracefile"
 	"github.com/vscheck/vscheck/scheduler"
 	"github.com/vscheck/vscheck/viz"
 )
@@ -53,34 +53,5 @@ func saveReport(path, name string, result scheduler.Result) error {
 
 // writePage writes a result as an HTML page. The result need not have a review or a tree.
 func writePage(w io.Writer, name string, result scheduler.Result) error {
-	sources := map[string][]byte{}
-	for _, path := range viz.SourcePaths(result) {
-		// The page says so where a source is missing.
-		if info, err := os.Stat(path); err == nil && isSource(info) && !editedSince(info, result.Findings) {
-			sources[path], _ = os.ReadFile(path)
-		}
-	}
-	return viz.HTML(w, name, result, sources)
-}
-
-const maxSource = 16 << 20
-
-var sourceSuffixes = []string{".go", ".c", ".h", ".i", ".inc", ".def", ".l", ".y"}
-
-// isSource tells whether a page may quote a file. A trace from someone else can
-// name any path, and a page is made to be passed on.
-func isSource(file fs.FileInfo) bool {
-	return file.Mode().IsRegular() && file.Size() <= maxSource && slices.Contains(sourceSuffixes, filepath.Ext(file.Name()))
-}
-
-// editedSince tells whether a source is newer than a saved trace that could not
-// be run again, whose line numbers may then be those of other lines.
-func editedSince(source fs.FileInfo, findings []scheduler.Finding) bool {
-	return slices.ContainsFunc(findings, func(f scheduler.Finding) bool {
-		if f.Review != nil {
-			return false
-		}
-		trace, err := os.Stat(f.TraceFile)
-		return err == nil && source.ModTime().After(trace.ModTime())
-	})
+	return viz.HTML(w, name, result, tracefile.Sources(result))
 }
