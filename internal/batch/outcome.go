@@ -1,6 +1,8 @@
 package batch
 
 import (
+	"slices"
+
 	"github.com/vscheck/vscheck/internal/flip"
 	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/scheduler"
@@ -28,6 +30,11 @@ type Search struct {
 	Target job.Target       `json:"-"` // for its trace files
 	Result scheduler.Result `json:"result,omitzero"`
 	Error  string           `json:"error,omitzero"`
+}
+
+// Final reports whether another run leaves the job alone. It does it again after an error, and if it was lost.
+func (o *Outcome) Final() bool {
+	return o.Error == "" && o.Lost == "" && !slices.ContainsFunc(o.Searches, func(s Search) bool { return s.Error != "" })
 }
 
 // Verdict is the worst of the outcome's: failed, none (""), incomplete, bounded and then verified.
