@@ -3,6 +3,7 @@
 package report
 
 import (
+	"context"
 	"io"
 
 	"github.com/vscheck/vscheck/internal/batch/store"
@@ -51,12 +52,12 @@ func (s Summary) Status() int {
 }
 
 // Write writes one report.
-func Write(w io.Writer, r *store.Reader, format Format, options Options) (Summary, error) {
+func Write(ctx context.Context, w io.Writer, r *store.Reader, format Format, options Options) (Summary, error) {
 	n := r.Manifest.Jobs
 	return Summary{Jobs: n, Unfinished: n}, nil
 }
 
 // SaveAll leaves the reports that are files in the folder.
-func SaveAll(w *store.Writer) (Summary, error) {
-	return Write(io.Discard, w.Reader, JSON, Options{})
+func SaveAll(ctx context.Context, w *store.Writer) (Summary, error) {
+	return Write(ctx, io.Discard, w.Reader, JSON, Options{})
 }

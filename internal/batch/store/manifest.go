@@ -87,8 +87,16 @@ func (r *Reader) damaged(line int) error {
 	return fmt.Errorf("%s is truncated or damaged at line %d: run the campaign again, which keeps its results", r.path(manifestFile), line)
 }
 
+// With returns a reader of the same results that has another manifest, such as that of an edited campaign. It need not be closed.
+func (r *Reader) With(m Manifest, jobs iter.Seq2[batch.Job, error]) *Reader {
+	return &Reader{Manifest: m, root: r.root, instead: jobs}
+}
+
 // Jobs reads the manifest's jobs, in the order in which they are run. An error is the last thing that it yields.
 func (r *Reader) Jobs() iter.Seq2[batch.Job, error] {
+	if r.instead != nil {
+		return r.instead
+	}
 	return func(yield func(batch.Job, error) bool) {
 		if r.manifest == nil {
 			return

@@ -13,10 +13,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/vscheck/vscheck/internal/batch"
 )
 
 // format is the version of the folder, and of each kind of file in it.
@@ -33,6 +36,7 @@ type Reader struct {
 
 	root     string   // absolute
 	manifest *os.File // or nil
+	instead  iter.Seq2[batch.Job, error]
 }
 
 // A Writer is the one process that adds to a folder. Its methods may be called
