@@ -88,6 +88,8 @@ type goBody struct {
 	unwinding bool   // the execution is over
 	lost      bool   // the watchdog has given up on it
 	errand    func() // to be run on its stack, while it is parked
+
+	calledPanic bool // it has ended in a panic that is no runtime.Error
 }
 
 // A coroutine runs one body after another.
@@ -159,6 +161,8 @@ func (b *goBody) run() {
 		case b.unwinding:
 			// A deferred call may have panicked; the Goexit under it goes on.
 		case value != nil:
+			_, fault := value.(runtime.Error)
+			b.calledPanic = !fault
 			b.thread.failAt(scheduler.Crash, fmt.Sprintf("panic: %v", value), userSite())
 			b.active = false
 		case returned:

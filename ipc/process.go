@@ -21,6 +21,7 @@ type Process struct {
 	killedBy  Signal
 	hasExeced bool
 	execer    *Thread // of the last exec
+	ender     *Thread // whose step has ended it
 	inbox     inbox
 	alarm     alarm
 	status    int
@@ -188,6 +189,7 @@ func (c *call) terminate(status int, killedBy Signal) {
 		}
 	case committing:
 		p.exited, p.status, p.killedBy, p.reaped, p.alarm = true, status, killedBy, unwanted, alarm{}
+		p.ender = c.thread
 		for _, h := range p.holdings {
 			h.giveBack()
 		}

@@ -112,6 +112,9 @@ func (s *search) result() Result {
 		r.Outcomes = slices.AppendSeq([]string{}, maps.Keys(s.outcomes))
 		slices.Sort(r.Outcomes)
 	}
+	if r.Endings = s.endings; r.Endings != nil {
+		r.Endings.Bounded = remarks.Bounded
+	}
 	if reason := s.stopped.Load(); reason != nil && !s.finished {
 		r.Stopped = *reason
 	}

@@ -98,3 +98,5 @@ func (e *enumeration) depend(a, b move) bool {
 }
 
 var Scramble = scramble
+
+var OutcomeOf = outcomeOf

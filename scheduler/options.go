@@ -28,6 +28,7 @@ type Options struct {
 	Strategy  string // one of [Strategies]; "dpor" by default
 	KeepGoing bool   // go on after a finding; a failure then stops only its own thread
 	Outcomes  bool   // collect the outputs of executions
+	Endings   bool   // collect the [Endings] of executions
 	// Livelock, if positive, runs each cut execution on for so many steps,
 	// round-robin, and reports it if none of them makes progress.
 	Livelock int

@@ -59,6 +59,7 @@ func (s sightings) missing(other sightings, steps int) (n int) {
 type truth struct {
 	sightings
 	classes  map[uint64]bool // of complete executions
+	endings  endingsSeen
 	deadlock bool
 	failure  bool
 	longer   bool // some execution goes on past the depth
@@ -91,6 +92,9 @@ func bruteForce(p program, depth, budget int, merge bool) (*truth, error) {
 		if found.failure = found.failure || failed; n.AtRest && !seen {
 			found.classes[n.Class] = true
 			found.deadlock = ending != nil || found.deadlock
+			if ending == nil && !failed {
+				found.endings.note(m, n.Depth)
+			}
 		}
 		found.longer = found.longer || n.Enabled != 0 && n.Depth == depth
 		budget--
@@ -115,7 +119,7 @@ func compareSearch(p program, strategy string, depth, budget int, merge bool,
 	}
 	m, got := newMachine(p), newSightings()
 	got.watch(m)
-	result, bounded, err := search(m, scheduler.Options{Strategy: strategy, Depth: depth, KeepGoing: true})
+	result, bounded, err := search(m, scheduler.Options{Strategy: strategy, Depth: depth, KeepGoing: true, Endings: true})
 	if err != nil {
 		return true, err
 	}
@@ -152,8 +156,12 @@ func compareSearch(p program, strategy string, depth, budget int, merge bool,
 		return true, fmt.Errorf("a finding was missed; got %v", kinds)
 	case bounded && !want.longer:
 		return true, fmt.Errorf("the bound was hit, but no execution is longer")
-	case bounded || strategy == "dfs":
-		return true, nil
+	case bounded != result.Endings.Bounded:
+		return true, fmt.Errorf("the endings are wrong about the bound")
+	case bounded:
+		return true, want.endings.compare(result, depth)
+	case strategy == "dfs":
+		return true, want.endings.compare(result, 0)
 	case want.longer:
 		// The search claims to have covered everything, beyond the bound too.
 		if want, err = bruteForce(p, 100, budget, merge); want == nil {
@@ -163,7 +171,7 @@ func compareSearch(p program, strategy string, depth, budget int, merge bool,
 	if want.missing(got, 100) > 0 || int(result.Executions) != len(want.classes) {
 		return true, fmt.Errorf("%d executions for %d classes, and %d states missed", result.Executions, len(want.classes), want.missing(got, 100))
 	}
-	return true, nil
+	return true, want.endings.compare(result, 0)
 }
 
 func TestSearchAgreesWithBruteForce(t *testing.T) {

@@ -51,6 +51,8 @@ type Result struct {
 	// Outcomes, if asked for, are the distinct outputs of the complete
 	// executions without a finding, sorted.
 	Outcomes []string `json:"outcomes,omitzero"`
+	// Endings are there if they were asked for, and the search has concluded.
+	Endings *Endings `json:"endings,omitzero"`
 	// Notes are what the harness had to tell the user.
 	Notes []string `json:"notes,omitzero"`
 	// Monitors is the report on the monitors, if they are composed.

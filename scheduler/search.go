@@ -39,6 +39,7 @@ type search struct {
 	counts   Counts
 	findings findingSet
 	outcomes map[string]bool
+	endings  *Endings // nil unless they are asked for
 	tree     sapling
 	scout    *scout                 // may be nil
 	probe    *probe                 // if that is all the search is
@@ -57,6 +58,9 @@ func newSearch(system System, options Options) *search {
 	options.Depth = cmp.Or(options.Depth, DefaultDepth)
 	s := &search{runner: runner{system, options.Journal}, options: options, path: newPath(system), lookAheadAt: none, outcomes: map[string]bool{}}
 	s.strategy = strategies[options.strategy()](s.path, options.Depth)
+	if options.Endings {
+		s.endings = new(Endings)
+	}
 	return s
 }
 
@@ -227,6 +231,9 @@ func (s *search) conclude(end ending) error {
 	}
 	if s.probe != nil {
 		return s.judge(end)
+	}
+	if s.endings != nil {
+		s.noteEnding(end)
 	}
 	if s.options.Review {
 		steps := int(length)

@@ -11,6 +11,7 @@ type tally struct {
 	Counts   Counts
 	Findings []tallied
 	Outcomes map[string]bool
+	Endings  *Endings
 	Remarks  remarks
 	Shoots   []shoot
 	TreeFull bool   // some execution is not among the shoots
@@ -83,7 +84,7 @@ func (r *remarks) add(other remarks) {
 }
 
 func (s *search) tally() tally {
-	t := tally{Counts: s.counts, Outcomes: s.outcomes, Remarks: s.remarks(), Shoots: s.tree.shoots(), TreeFull: s.tree.partial}
+	t := tally{Counts: s.counts, Outcomes: s.outcomes, Endings: s.endings, Remarks: s.remarks(), Shoots: s.tree.shoots(), TreeFull: s.tree.partial}
 	set := &s.findings
 	for i, f := range set.list {
 		t.Findings = append(t.Findings, tallied{f.place().landmark(), f, set.once[i]})
@@ -124,6 +125,7 @@ func (t *tally) add(other tally) {
 		t.Outcomes = map[string]bool{}
 	}
 	maps.Copy(t.Outcomes, other.Outcomes)
+	t.Endings = t.Endings.join(other.Endings)
 	for _, f := range other.Findings {
 		if i := slices.IndexFunc(t.Findings, func(known tallied) bool { return known.Place == f.Place }); i >= 0 {
 			t.Findings[i].Finding.Count += f.Finding.Count
@@ -159,6 +161,7 @@ func (s *search) inherit(l *Ledger) {
 	t := &l.Tally
 	s.counts, s.findings, s.finished = t.Counts, t.findingSet(), len(l.Stakes) == 0 && t.Halted == ""
 	maps.Copy(s.outcomes, t.Outcomes)
+	s.endings = s.endings.join(t.Endings)
 	s.stopped.Store(new(cmp.Or(t.Halted, s.options.Stopped, "stopped")))
 	s.tree.graft(t.Shoots, t.TreeFull)
 }

@@ -91,7 +91,7 @@ func (s *settings) limit(r *job.Request) {
 	}
 	o.Seed, o.Livelock, o.MaxExecutions = cmp.Or(asked.Seed, o.Seed), cmp.Or(asked.Livelock, o.Livelock), cmp.Or(asked.MaxExecutions, o.MaxExecutions)
 	o.KeepGoing, o.Outcomes, o.NoSampling = o.KeepGoing || asked.KeepGoing, o.Outcomes || asked.Outcomes, o.NoSampling || asked.NoSampling
-	o.Unshrunk, o.Review, o.Interrupt = asked.Unshrunk, asked.Review, asked.Interrupt
+	o.Unshrunk, o.Review, o.Endings, o.Interrupt = asked.Unshrunk, asked.Review, asked.Endings, asked.Interrupt
 	s.workers = min(s.workers, r.Workers)
 	o.TimeLimit = cmp.Or(asked.TimeLimit, o.TimeLimit)
 	o.TimeLimit, o.KeepBudget = cmp.Or(o.TimeLimit, r.Budget), o.TimeLimit == 0

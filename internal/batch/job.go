@@ -107,7 +107,7 @@ type Sweep struct {
 func (s Spec) Options() scheduler.Options {
 	return scheduler.Options{
 		Depth: s.Target.Depth, FirstDepth: s.FirstDepth, Strategy: s.Strategy, Preemptions: s.Preemptions, Seed: s.Seed,
-		NoSampling: s.NoSampling, KeepGoing: s.KeepGoing, Outcomes: s.Outcomes, Livelock: s.Livelock,
+		NoSampling: s.NoSampling, KeepGoing: s.KeepGoing, Outcomes: s.Outcomes, Endings: s.Endings, Livelock: s.Livelock,
 		MaxExecutions: s.MaxExecutions, TimeLimit: s.TimeLimit,
 	}
 }
