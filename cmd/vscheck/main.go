@@ -70,6 +70,6 @@ Exit status: 0 verified or bounded, 1 failed, 2 no verdict, 3 incomplete.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRunCommand(), newTestCommand(), newFlipCommand(), newBatchCommand(), newReplayCommand(), newStepCommand(), newShowCommand(), newListCommand(), newCallsCommand(), newCCCommand())
+	root.AddCommand(newRunCommand(), newTestCommand(), newFlipCommand(), newBatchCommand(), newWorkerCommand(), newReplayCommand(), newStepCommand(), newShowCommand(), newListCommand(), newCallsCommand(), newCCCommand())
 	return root
 }

@@ -1,0 +1,117 @@
+package queue
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/vscheck/vscheck/internal/batch"
+)
+
+// Replies has one reply for each open task, however many workers have done it. If all
+// have fallen silent, its outcome is Lost. The channel is closed when the queue fails: see [Queue.Err].
+func (q *Queue) Replies() <-chan batch.Reply { return q.replies }
+
+// lostSubject is where the server tells of a task that it will not deliver again.
+// The stream of replies keeps that too, so it cannot be missed.
+func (q *Queue) lostSubject() string {
+	return "$JS.EVENT.ADVISORY.CONSUMER.MAX_DELIVERIES." + q.stream(tasks) + "." + q.run
+}
+
+// purgeEvery is how many bytes of replies may stay on the server after they have been read.
+const purgeEvery = 1 << 20
+
+// collect reads the stream of replies for as long as the queue lives.
+func (q *Queue) collect(incoming jetstream.MessagesContext) error {
+	for read := 0; ; {
+		message, err := incoming.Next(jetstream.NextContext(q.life))
+		if err != nil {
+			return err
+		}
+		var reply *batch.Reply
+		err = q.change(q.life, func(ctx context.Context) (err error) {
+			if reply, err = q.settle(ctx, message); err == nil && reply != nil {
+				err = q.remove(ctx, reply.Job, reply.Part)
+			}
+			return err
+		})
+		if err == nil {
+			err = q.dropPieces(q.life, message.Headers())
+		}
+		if err != nil {
+			return err
+		}
+		if reply != nil {
+			select {
+			case q.replies <- *reply:
+			case <-q.life.Done():
+			}
+		}
+		if read += len(message.Subject()) + len(message.Data()); read > purgeEvery {
+			about, err := message.Metadata()
+			if err == nil {
+				err = q.purge(q.life, replies, jetstream.WithPurgeSequence(about.Sequence.Stream))
+			}
+			if read = 0; err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// settle returns the reply, if a message has one for an open task.
+func (q *Queue) settle(ctx context.Context, message jetstream.Msg) (*batch.Reply, error) {
+	if message.Subject() == q.lostSubject() {
+		return q.lost(message.Data())
+	}
+	words := strings.Split(strings.TrimPrefix(message.Subject(), q.subject(replies, "")), ".")
+	job, part, _ := strings.Cut(words[0], "_")
+	t, ok := q.open[job][part]
+	switch {
+	case !ok || len(words) != 3 || words[1] != strconv.FormatUint(t.sequence, 10):
+		return nil, nil
+	case words[2] == handedBack:
+		return nil, q.offerAgain(ctx, job, part)
+	}
+	data, err := q.unwrap(ctx, message.Headers(), message.Data())
+	if err != nil {
+		return nil, err
+	}
+	reply, err := replyCodec.decode(data)
+	reply.Job, reply.Part = job, part
+	return &reply, err
+}
+
+// offerAgain replaces a task with a copy. A negative acknowledgement would count towards giving it up.
+func (q *Queue) offerAgain(ctx context.Context, job, part string) error {
+	var old *jetstream.RawStreamMsg
+	err := persist(ctx, func(ctx context.Context) (err error) {
+		old, err = q.streams[tasks].GetMsg(ctx, q.open[job][part].sequence)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return q.offer(ctx, job, part, &nats.Msg{Subject: old.Subject, Header: old.Header, Data: old.Data})
+}
+
+func (q *Queue) lost(advisory []byte) (*batch.Reply, error) {
+	var about struct {
+		Sequence uint64 `json:"stream_seq"`
+	}
+	err := json.Unmarshal(advisory, &about)
+	for job, parts := range q.open {
+		for part, t := range parts {
+			if t.sequence == about.Sequence {
+				why := fmt.Sprintf("it was handed out %d times, and each time its worker died or was cut off", maxDeliveries)
+				return &batch.Reply{Job: job, Part: part, Outcome: &batch.Outcome{Lost: why}}, nil
+			}
+		}
+	}
+	return nil, err
+}
