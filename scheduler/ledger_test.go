@@ -26,6 +26,11 @@ func scatter(d dice, explore explorer, options scheduler.Options) (scheduler.Res
 	slice := func(lot *scheduler.Lot) (scheduler.Result, error) {
 		o := options
 		o.Pause, o.MaxExecutions, o.Lot = time.Hour, pick[int64](d, 1, 1, 2, 3, 8), lot
+		if o.NoSampling && d.IntN(2) == 0 { // by count of steps, as a campaign divides
+			if o.Pause, o.PauseAfter = 0, pick[int64](d, 1, 5, 12, 40); lot == nil {
+				o.MaxExecutions = 0 // which would end the search
+			}
+		}
 		return explore(o)
 	}
 	first, err := slice(nil)
@@ -117,6 +122,8 @@ func TestLotsAgreeWithBruteForce(t *testing.T) {
 						err = fmt.Errorf("%d crossings are left over", len(l.Crossings))
 					case o.Strategy == "dfs" && result.Counts != alone.Counts:
 						err = fmt.Errorf("the counts are %+v, and %+v for one worker", result.Counts, alone.Counts)
+					case !bounded && !l.Tally.Remarks.Bounded && result.Executions != alone.Executions:
+						err = fmt.Errorf("there are %d executions, and %d for one worker", result.Executions, alone.Executions)
 					case !bounded && !l.Tally.Remarks.Bounded && !cmp.Equal(failures(result), failures(alone)):
 						err = fmt.Errorf("the failures are %v, and %v for one worker", failures(result), failures(alone))
 					}

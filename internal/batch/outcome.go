@@ -38,7 +38,7 @@ func (o *Outcome) Final() bool {
 }
 
 // Verdict is the worst of the outcome's: failed, none (""), incomplete, bounded and then verified.
-// A sweep has failed if a bit is dangerous, and is incomplete if one is undecided.
+// A sweep has failed if a bit is dangerous, and is incomplete if one is undecided, cut short or not run.
 func (o *Outcome) Verdict() scheduler.Verdict {
 	seen := map[scheduler.Verdict]bool{"": o.Error != "", scheduler.Incomplete: o.Lost != ""}
 	for _, s := range o.Searches {
@@ -47,7 +47,7 @@ func (o *Outcome) Verdict() scheduler.Verdict {
 	if s := o.Sweep; s != nil {
 		seen[s.Clean] = true
 		seen[scheduler.Bounded] = seen[scheduler.Bounded] || s.Bounded > 0
-		seen[scheduler.Incomplete] = s.Counts.Undecided+s.Counts.Unrun > 0
+		seen[scheduler.Incomplete] = s.Counts.Undecided+s.Counts.Unrun+s.CutShort > 0
 		seen[scheduler.Failed] = s.Counts.Vulnerability > 0
 	}
 	for _, v := range []scheduler.Verdict{scheduler.Failed, "", scheduler.Incomplete, scheduler.Bounded, scheduler.Verified} {
