@@ -72,8 +72,20 @@ func command(ctx context.Context, target tracefile.Target) (*exec.Cmd, error) {
 	if target.IsTest() {
 		return testCommand(ctx, target)
 	}
-	self, err := os.Executable()
+	self, err := ownExecutable()
 	return exec.Command(self, Argument), err
+}
+
+// ownExecutable returns the build that is running. On Linux it does so even if another has been installed over it.
+func ownExecutable() (string, error) {
+	const link = "/proc/self/exe"
+	path, err := os.Executable()
+	if running, unknown := os.Stat(link); unknown == nil {
+		if installed, gone := os.Stat(path); gone != nil || !os.SameFile(running, installed) {
+			return link, nil
+		}
+	}
+	return path, err
 }
 
 // traitsOf lists all that a search's executions and result depend on. Budgets and
