@@ -25,7 +25,7 @@ type Endings struct {
 	// FewestSteps and MostSteps are over the same executions, and 0 if there is none.
 	FewestSteps int `json:"fewest_steps"`
 	MostSteps   int `json:"most_steps"`
-	// Exits are the ways in which a process has ended, in any execution without a finding.
+	// Exits are what has become of the processes, in cut executions without a finding too.
 	Exits []Exit `json:"exits,omitzero"`
 	// Failures tell apart what [Result.Findings] counts as one.
 	Failures []Failure `json:"failures,omitzero"`
@@ -105,7 +105,7 @@ func (s *search) noteEnding(end ending) {
 		if exit.At != "" {
 			exit.At = filepath.Base(exit.At)
 		}
-		if !exit.Running {
+		if !exit.Running || end != abandoned {
 			e.addExit(exit)
 		}
 	}
@@ -151,8 +151,11 @@ func (e *Endings) addSteps(n int) {
 }
 
 func (e *Endings) addExit(exit Exit) {
+	if slices.Contains(e.Exits, exit) {
+		return
+	}
 	e.Exits = insertSorted(e.Exits, exit, func(a, b Exit) int {
-		return cmp.Or(cmp.Compare(a.Process, b.Process), a.Status-b.Status, cmp.Compare(a.Signal, b.Signal), cmp.Compare(a.In, b.In), cmp.Compare(a.At, b.At))
+		return cmp.Or(cmp.Compare(a.String(), b.String()), cmp.Compare(a.In, b.In), cmp.Compare(a.At, b.At))
 	})
 }
 

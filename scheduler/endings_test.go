@@ -28,7 +28,7 @@ type endingsSeen struct {
 func (e *endingsSeen) note(m *machine, steps int) {
 	exits := m.Exits()
 	e.outcomes, e.steps = append(e.outcomes, scheduler.OutcomeOf(m.Output(), exits)), append(e.steps, steps)
-	e.exits = append(e.exits, slices.DeleteFunc(exits, func(e scheduler.Exit) bool { return e.Running })...)
+	e.exits = append(e.exits, exits...)
 }
 
 // compare holds a search's endings against these. If it has hit a bound, it may have gone past it too.

@@ -1,10 +1,12 @@
 package score
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/vscheck/vscheck/internal/batch"
+	"github.com/vscheck/vscheck/scheduler"
 )
 
 // A Run is a job of a case and its outcome, which is nil if none is stored.
@@ -87,10 +89,38 @@ func Case(c batch.Case, runs []Run) (cards []Card) {
 
 func scoreCell(c batch.Case, runs []Run) Card {
 	card := Card{Case: c.Name, Cell: runs[0].Job.Cell, Validity: Admits(runs)}
+	change := func(r Run) int {
+		return slices.IndexFunc(c.Changes, func(ch batch.Change) bool { return r.Job.Trial.Stage == 2 && ch.Name == r.Job.Trial.Change })
+	}
+	runs = slices.SortedStableFunc(slices.Values(runs), func(a, b Run) int {
+		s, t := a.Job.Trial, b.Job.Trial
+		return cmp.Or(s.Stage-t.Stage, change(a)-change(b), cmp.Compare(s.Input, t.Input))
+	})
+	originals := map[string]view{}
+	var usual []scheduler.Exit // of the original on its good inputs
 	for _, r := range runs {
 		t := r.Job.Trial
-		card.Rows = append(card.Rows, Row{Job: r.Job.Name, Stage: t.Stage, Change: t.Change, Input: t.Input, Bad: t.Bad, Judgement: Job(r.Job, r.Outcome)})
+		row := Row{Job: r.Job.Name, Stage: t.Stage, Change: t.Change, Input: t.Input, Bad: t.Bad}
+		before, known := originals[t.Input]
+		missing, absent := absence(r.Job, r.Outcome)
+		switch {
+		case t.Stage == 1:
+			if row.Judgement = Job(r.Job, r.Outcome); absent {
+				break
+			}
+			if originals[t.Input] = viewOf(r); !t.Bad {
+				usual = append(usual, originals[t.Input].Exits...)
+			}
+		case card.Validity.Standing != Met:
+			row.Judgement = judge(card.Validity.Standing, "not scored: %s", card.Validity.Reason)
+		case !known || change(r) < 0:
+			row.Judgement = judge(NoVerdict, "the case lacks its change, or the original on its input")
+		case absent:
+			row.Judgement = missing
+		default:
+			comparison{c.Changes[change(r)], *t, before, viewOf(r), usual}.score(&row)
+		}
+		card.Rows = append(card.Rows, row)
 	}
-	slices.SortStableFunc(card.Rows, func(a, b Row) int { return a.Stage - b.Stage })
 	return card
 }

@@ -9,10 +9,15 @@ import (
 	"github.com/vscheck/vscheck/scheduler"
 )
 
-// findings lists those of all the outcome's searches.
+// findings lists those of all the outcome's searches, or of its sweep's dangerous bits.
 func findings(o *batch.Outcome) (all []scheduler.Finding) {
 	for _, s := range o.Searches {
 		all = append(all, s.Result.Findings...)
+	}
+	if o.Sweep != nil {
+		for _, d := range o.Sweep.Dangerous {
+			all = append(all, d.Finding)
+		}
 	}
 	return all
 }
@@ -24,8 +29,15 @@ func fits(want batch.Fault, f scheduler.Finding) bool {
 // isAt reports whether a "path:line" is at a "file" or "file:line", which may have the last folders of the path.
 func isAt(want, place string) bool {
 	want, place = strings.TrimPrefix(want, "./"), "/"+strings.ReplaceAll(place, `\`, "/")
-	file := place[:max(0, strings.LastIndexByte(place, ':'))]
-	return want == "" || strings.HasSuffix(place, "/"+want) || strings.HasSuffix(file, "/"+want)
+	return want == "" || strings.HasSuffix(place, "/"+want) || strings.HasSuffix(fileOf(place), "/"+want)
+}
+
+// fileOf leaves out the line of a place, if it has one.
+func fileOf(at string) string {
+	if file, ok := strings.CutSuffix(strings.TrimRight(at, "0123456789"), ":"); ok {
+		return file
+	}
+	return at
 }
 
 func describeFault(f batch.Fault) string {
@@ -49,11 +61,15 @@ func describe(f scheduler.Finding) string {
 
 // describeAll tells of the first, and counts the others.
 func describeAll(all []scheduler.Finding) string {
-	switch len(all) {
-	case 0:
+	if len(all) == 0 {
 		return "no finding is stored"
-	case 1:
-		return describe(all[0])
 	}
-	return fmt.Sprintf("%s (and %d more)", describe(all[0]), len(all)-1)
+	return andMore(describe(all[0]), len(all)-1)
+}
+
+func andMore(first string, more int) string {
+	if more == 0 {
+		return first
+	}
+	return fmt.Sprintf("%s (and %d more)", first, more)
 }

@@ -58,7 +58,7 @@ func Job(job batch.Job, o *batch.Outcome) Judgement {
 		return judge(NoVerdict, "%s", cmp.Or(firstError(o), "nothing was searched"))
 	case got == scheduler.Incomplete && !expected:
 		return judge(Unfinished, "incomplete: %s", stopped(o))
-	case job.Spec.Sweep != nil && o.Sweep == nil:
+	case job.Spec.Sweep != nil && o.Sweep == nil && got != scheduler.Incomplete:
 		return judge(Unmet, "nothing was flipped, since the clean file does not pass: %s", describeOutcome(o))
 	case !expected:
 		return judge(Unmet, "expected %s, got %s", describeExpectation(want), describeOutcome(o))
@@ -133,6 +133,8 @@ func stopped(o *batch.Outcome) string {
 	}
 	if s := o.Sweep; s != nil && s.Counts.Undecided+s.Counts.Unrun > 0 {
 		return fmt.Sprintf("bits left undecided: %d", s.Counts.Undecided+s.Counts.Unrun)
+	} else if s != nil && s.CutShort > 0 {
+		return fmt.Sprintf("bits whose search was cut short: %d", s.CutShort)
 	}
 	return ""
 }
@@ -159,11 +161,8 @@ func describeOutcome(o *batch.Outcome) string {
 }
 
 func describeExpectation(want batch.Expectation) string {
-	var words []string
-	for _, v := range want.Verdicts {
-		if words = append(words, string(v)); v == scheduler.Failed && want.Fault != (batch.Fault{}) {
-			words[len(words)-1] = describeFault(want.Fault)
-		}
+	if want.Fault == (batch.Fault{}) {
+		return joinWords(want.Verdicts)
 	}
-	return strings.Join(words, " or ")
+	return strings.Replace(joinWords(want.Verdicts), string(scheduler.Failed), describeFault(want.Fault), 1)
 }
