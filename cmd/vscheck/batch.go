@@ -13,7 +13,7 @@ Exit status: 0 every expectation is met, 1 one is not, 2 a job has no verdict, 3
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	// run
+	cmd.AddCommand(newBatchRunCommand())
 
 	// plan
 
