@@ -15,7 +15,7 @@ Exit status: 0 every expectation is met, 1 one is not, 2 a job has no verdict, 3
 	}
 	cmd.AddCommand(newBatchRunCommand())
 
-	// plan
+	cmd.AddCommand(newBatchPlanCommand())
 
 	// status, report
 

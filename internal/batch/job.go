@@ -87,6 +87,7 @@ type Spec struct {
 	KeepGoing   bool   `json:"keep_going,omitzero"`
 	Outcomes    bool   `json:"outcomes,omitzero"`
 	Endings     bool   `json:"endings,omitzero"`
+	Unshrunk    bool   `json:"no_shrink,omitzero"`
 	Livelock    int    `json:"livelock,omitzero"`
 
 	MaxExecutions int64 `json:"max_executions,omitzero"`
@@ -108,6 +109,6 @@ func (s Spec) Options() scheduler.Options {
 	return scheduler.Options{
 		Depth: s.Target.Depth, FirstDepth: s.FirstDepth, Strategy: s.Strategy, Preemptions: s.Preemptions, Seed: s.Seed,
 		NoSampling: s.NoSampling, KeepGoing: s.KeepGoing, Outcomes: s.Outcomes, Endings: s.Endings, Livelock: s.Livelock,
-		MaxExecutions: s.MaxExecutions, TimeLimit: s.TimeLimit,
+		MaxExecutions: s.MaxExecutions, TimeLimit: s.TimeLimit, Unshrunk: s.Unshrunk,
 	}
 }

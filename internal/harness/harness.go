@@ -83,7 +83,7 @@ func read(path string, text []byte) (*Harness, error) {
 	h.readScripted(root.At("server"), "script listen name user address stage delay")
 	h.readScripted(root.At("client"), "script "+memberKeys)
 	h.readRules(root.At("rule"))
-	if root.Sound() && !slices.ContainsFunc(h.members, func(m *member) bool { return len(m.copies) > 0 }) {
+	if root.Complaints() == 0 && !slices.ContainsFunc(h.members, func(m *member) bool { return len(m.copies) > 0 }) {
 		root.At("program").Complain("nothing is started")
 	}
 	return h, root.Err()

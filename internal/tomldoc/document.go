@@ -25,6 +25,7 @@ const mostProblems = 30
 type document struct {
 	path     string
 	problems map[int][]string // by line
+	count    int
 }
 
 // ReadFile reads a file of at most so many MiB. The error does not name it.
@@ -64,7 +65,7 @@ func Parse(path string, text []byte, name string, newest int) (Value, error) {
 		}
 		return Value{}, fmt.Errorf("%s: %s", path, message)
 	}
-	root := Value{Name: name, Data: data, document: &document{path, map[int][]string{}}, place: locate(text)}
+	root := Value{Name: name, Data: data, document: &document{path: path, problems: map[int][]string{}}, place: locate(text)}
 	if version := root.At("format"); !version.Given() {
 		return Value{}, fmt.Errorf("%s:1: %s begins with the line format = %d", path, name, newest)
 	} else if n := version.Number(1, 1<<30, newest); n > newest {
@@ -73,8 +74,8 @@ func Parse(path string, text []byte, name string, newest int) (Value, error) {
 	return root, nil
 }
 
-// Sound reports whether there has been no complaint about the document.
-func (d *document) Sound() bool { return len(d.problems) == 0 }
+// Complaints counts those about the whole document so far.
+func (d *document) Complaints() int { return d.count }
 
 // Err lists the complaints about the document, in the order of their lines.
 func (d *document) Err() error {
@@ -92,6 +93,7 @@ func (d *document) Err() error {
 
 // Complain notes a mistake at the value's line, unless it is noted already.
 func (v Value) Complain(format string, args ...any) {
+	v.count++
 	if known := v.problems[v.Line()]; len(known) <= mostProblems {
 		if text := viz.Printable(fmt.Sprintf(format, args...)); !slices.Contains(known, text) {
 			v.problems[v.Line()] = append(known, text)
