@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/vscheck/vscheck/internal/cache"
 )
 
 // Unoptimised keeps the variables and lines of the main modules.
@@ -26,7 +28,7 @@ type Binary struct {
 
 // Command starts the binary as go test would.
 func (b *Binary) Command(ctx context.Context, args ...string) *exec.Cmd {
-	use(filepath.Dir(b.Path))
+	cache.Use(filepath.Dir(b.Path))
 	cmd := exec.CommandContext(ctx, b.Path, args...)
 	cmd.Dir = b.folder
 	cmd.Env = append(cmd.Environ(), b.env...)
@@ -50,15 +52,24 @@ func (p *Package) buildPlain() (*Binary, error) {
 		return p.build(false, b.quickLink()...)
 	}
 	// The detector sees nothing of a harness, and without it other files may be chosen.
-	again, err := Load(b.ctx, Settings{Dir: p.Root, Tags: b.Tags}, p.Patterns)
+	again, err := p.withoutRace()
+	if err != nil {
+		return nil, err
+	}
+	return again.Plain()
+}
+
+func (p *Package) withoutRace() (*Package, error) {
+	b := p.builder
+	again, err := Load(b.ctx, Settings{Dir: p.Root, Tags: b.Tags, Env: b.Env}, p.Patterns)
 	if err != nil || len(again) != 1 {
 		return nil, cmp.Or(err, fmt.Errorf("%s is gone", p.Path))
 	}
-	return again[0].Plain()
+	return again[0], nil
 }
 
-// Digest identifies the sources of the package's tests, and of all that they import.
-func (p *Package) Digest() (string, error) {
+// key identifies the sources of the package's tests, and of all that they import, with their paths.
+func (p *Package) key() (string, error) {
 	if fault, ok := errors.AsType[packages.Error](p.fault); ok {
 		return "", p.blame(fault)
 	} else if p.main == nil || p.fault != nil {
@@ -81,7 +92,7 @@ func (p *Package) build(rewritten bool, flags ...string) (*Binary, error) {
 		return nil, err
 	}
 	const name = "test.exe"
-	dir, err := testsShelf.entry(key, func(dir string) (err error) {
+	dir, err := testsShelf.Entry(key, func(dir string) (err error) {
 		if !rewritten {
 			err = p.compilePlain(filepath.Join(dir, name), flags)
 		} else if err = p.compileRewritten(filepath.Join(dir, name), flags); err != nil {
@@ -97,7 +108,7 @@ func (p *Package) build(rewritten bool, flags ...string) (*Binary, error) {
 
 func (p *Package) binaryKey(rewritten bool, flags []string) (string, error) {
 	b := p.builder
-	digest, err := p.Digest()
+	digest, err := p.key()
 	if err != nil {
 		return "", err
 	}

@@ -20,7 +20,7 @@ const vsPath = ownModule + "/vs"
 // Survey sorts the functions that may be tests by whether they can come to
 // vs.Check or vs.Explore. It goes by names alone, so some of the harnesses may never get there.
 func (p *Package) Survey() (harnesses, ordinary []string, err error) {
-	if _, err := p.Digest(); err != nil {
+	if _, err := p.key(); err != nil {
 		return nil, nil, err
 	}
 	leading := map[*unit]map[string]bool{} // by package, the names that lead to a check

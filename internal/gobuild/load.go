@@ -5,6 +5,7 @@
 package gobuild
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,7 @@ type Package struct {
 	fault   error // why it cannot be loaded
 
 	rewritten, plain func() (*Binary, error)
+	digest           func() (string, error)
 }
 
 // HasTests reports whether the package has test files. One that cannot be loaded may have.
@@ -80,6 +82,7 @@ func Load(ctx context.Context, s Settings, patterns []string) ([]*Package, error
 func (b *builder) newPackage(u, main *unit, patterns []string) *Package {
 	p := &Package{Path: u.ID, Folder: u.Dir, Root: b.root(u), Patterns: []string{u.ID}, builder: b, main: main}
 	p.rewritten, p.plain = sync.OnceValues(p.buildRewritten), sync.OnceValues(p.buildPlain)
+	p.digest = sync.OnceValues(p.findDigest)
 	if u.ID == listedFiles {
 		p.Patterns = nil
 		for _, file := range patterns {
@@ -96,10 +99,8 @@ func (b *builder) newPackage(u, main *unit, patterns []string) *Package {
 
 // root returns a folder in which the go command sees the same modules as it does now.
 func (b *builder) root(u *unit) string {
-	for _, file := range []string{b.env["GOWORK"], b.env["GOMOD"]} {
-		if filepath.IsAbs(file) && file != os.DevNull {
-			return filepath.Dir(file)
-		}
+	if file := cmp.Or(b.file("GOWORK"), b.file("GOMOD")); file != "" {
+		return filepath.Dir(file)
 	}
 	return u.Dir
 }
@@ -107,7 +108,7 @@ func (b *builder) root(u *unit) string {
 // list loads the names of files and imports, and no more: most packages are never parsed.
 func (b *builder) list(tests bool, patterns []string) ([]*unit, error) {
 	roots, err := packages.Load(&packages.Config{
-		Context: b.ctx, Dir: b.Dir, Tests: tests, BuildFlags: b.listFlags(), Env: append(os.Environ(), "GOPACKAGESDRIVER=off"),
+		Context: b.ctx, Dir: b.Dir, Tests: tests, BuildFlags: b.listFlags(), Env: slices.Concat(os.Environ(), b.Env, []string{"GOPACKAGESDRIVER=off"}),
 		Mode: packages.NeedName | packages.NeedFiles | packages.NeedEmbedFiles | packages.NeedImports | packages.NeedDeps |
 			packages.NeedModule | packages.NeedForTest,
 	}, patterns...)

@@ -16,7 +16,7 @@ import (
 
 // linkTo returns another path of a folder, with the same last element.
 func linkTo(folder string) (string, error) {
-	dir, err := linksShelf.entry(hash(folder), func(dir string) error {
+	dir, err := linksShelf.Entry(hash(folder), func(dir string) error {
 		link := filepath.Join(dir, filepath.Base(folder))
 		if os.Symlink(folder, link) == nil {
 			return nil

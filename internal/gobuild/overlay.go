@@ -18,7 +18,7 @@ func storedOverlay(key string, produce func() (map[string][]byte, error)) (overl
 	if err != nil {
 		return nil, err
 	}
-	dir, err := sourcesShelf.entry(hash(key, build), func(dir string) error {
+	dir, err := sourcesShelf.Entry(hash(key, build), func(dir string) error {
 		files, err := produce()
 		if err != nil {
 			return err

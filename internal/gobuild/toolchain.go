@@ -24,6 +24,7 @@ type Settings struct {
 	Dir  string // where it runs; "" is the current folder
 	Tags string
 	Race bool
+	Env  []string // NAME=VALUE, which overrule the environment
 }
 
 // A toolchain is the go command, as it is set up in one folder.
@@ -103,6 +104,7 @@ func (t *toolchain) quickLink() []string {
 func (t *toolchain) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir, cmd.WaitDelay = t.Dir, time.Second
+	cmd.Env = append(cmd.Environ(), t.Env...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // so that it cleans up
 	return cmd
 }

@@ -103,7 +103,7 @@ func (u *unit) identify() (string, error) {
 		return "", u.Errors[0]
 	}
 	parts := []string{u.b.env["GOVERSION"], u.b.env["GOARCH"], u.PkgPath, u.language()}
-	for _, file := range slices.Concat(u.GoFiles, u.OtherFiles, u.EmbedFiles) {
+	for _, file := range u.files() {
 		state, err := u.stateOf(file)
 		if err != nil {
 			return "", err
@@ -137,7 +137,7 @@ func (u *unit) findTypes() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err := typesShelf.entry(hash(key, runtime.Version()), func(dir string) error {
+	dir, err := typesShelf.Entry(hash(key, runtime.Version()), func(dir string) error {
 		checked, err := u.checked()
 		if err != nil {
 			return err

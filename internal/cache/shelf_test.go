@@ -1,4 +1,4 @@
-package gobuild
+package cache
 
 import (
 	"errors"
@@ -9,16 +9,18 @@ import (
 	"time"
 )
 
+var shelf = Shelf{Path: "tests", Keep: 5 * Day}
+
 func TestAnEntryAppearsWholeOrNotAtAll(t *testing.T) {
 	t.Setenv("VSCHECK_CACHE", t.TempDir())
 	failure := errors.New("the disk is full")
-	if _, err := testsShelf.entry("key", func(string) error { return failure }); err != failure {
+	if _, err := shelf.Entry("key", func(string) error { return failure }); err != failure {
 		t.Fatalf("got %v", err)
 	}
 	var runs sync.WaitGroup
 	for range 8 {
 		runs.Go(func() {
-			dir, err := testsShelf.entry("key", func(dir string) error { return os.WriteFile(filepath.Join(dir, "file"), []byte("whole"), 0o666) })
+			dir, err := shelf.Entry("key", func(dir string) error { return os.WriteFile(filepath.Join(dir, "file"), []byte("whole"), 0o666) })
 			if data, _ := os.ReadFile(filepath.Join(dir, "file")); err != nil || string(data) != "whole" {
 				t.Errorf("got %q, %v", data, err)
 			}
@@ -29,7 +31,7 @@ func TestAnEntryAppearsWholeOrNotAtAll(t *testing.T) {
 
 func TestPruningKeepsWhatMayBeUsedAgain(t *testing.T) {
 	t.Setenv("VSCHECK_CACHE", t.TempDir())
-	root, err := testsShelf.folder()
+	root, err := shelf.folder()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -38,9 +40,9 @@ func TestPruningKeepsWhatMayBeUsedAgain(t *testing.T) {
 		unused time.Duration
 		kept   bool
 	}{
-		{"forgotten", 6 * day, false},
-		{"a-latest", 3 * day, true},
-		{"a-superseded", 4 * day, false},
+		{"forgotten", 6 * Day, false},
+		{"a-latest", 3 * Day, true},
+		{"a-superseded", 4 * Day, false},
 		{"b-latest", 0, true},
 		{"b-running", time.Minute, true},
 	}
@@ -50,7 +52,7 @@ func TestPruningKeepsWhatMayBeUsedAgain(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	testsShelf.prune(root)
+	shelf.prune(root)
 	for _, e := range entries {
 		if _, err := os.Stat(filepath.Join(root, e.name)); (err == nil) != e.kept {
 			t.Errorf("%s: want kept %v, got %v", e.name, e.kept, err)
