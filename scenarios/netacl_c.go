@@ -44,6 +44,7 @@ func registerNetaclInC(s Scenario, harness func(netaclInstaller), on ...string) 
 		}))
 	}
 	s.Params = slices.Concat(s.Params, netaclMacros)
+	s.source = func() (string, error) { return cbuild.Unpack("netacl.c", firewall.NetaclC) }
 	s.prepare = func(param func(name, fallback string) string) error {
 		_, err := build(param)
 		return err

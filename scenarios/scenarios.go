@@ -26,6 +26,15 @@ type Scenario struct {
 	Files map[string][]byte `json:"-"`
 
 	prepare func(param func(name, fallback string) string) error
+	source  func() (path string, err error)
+}
+
+// Source returns the file from which the scenario's C is compiled, or "" if it has none. It lies in the cache.
+func (s Scenario) Source() (path string, err error) {
+	if s.source == nil {
+		return "", nil
+	}
+	return s.source()
 }
 
 // Prepare compiles any C that the scenario needs for these parameters. The harness

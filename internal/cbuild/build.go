@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/vscheck/vscheck/internal/cache"
 )
 
 // Source names the files of one program, and how to preprocess them.
@@ -51,34 +53,54 @@ func Build(source Source) (*Object, error) {
 
 // BuildPart is [Build] for code that need not have a main.
 func BuildPart(source Source) (*Object, error) {
-	if err := source.check(); err != nil {
-		return nil, err
-	}
-	cc, err := findCompiler()
+	cc, units, digest, err := prepare(source)
 	if err != nil {
 		return nil, err
 	}
+	return buildUnits(cc, units, digest)
+}
+
+// prepare is the part of a build that reads the user's files.
+func prepare(source Source) (cc *compiler, units []unit, digest string, err error) {
+	if err := source.check(); err != nil {
+		return nil, nil, "", err
+	}
+	if cc, err = findCompiler(); err != nil {
+		return nil, nil, "", err
+	}
+	headers, err := headerDir()
+	if err != nil {
+		return nil, nil, "", err
+	}
+	units, err = gather(cc, source, headers)
+	var read []string
+	for _, u := range units {
+		read = append(read, u.Read...)
+	}
+	return cc, units, hash(read...), err
+}
+
+// programs is pruned, since a campaign can build thousands.
+var programs = cache.Shelf{Path: "programs", Keep: 5 * cache.Day}
+
+func buildUnits(cc *compiler, units []unit, digest string) (*Object, error) {
 	headers, err := headerDir()
 	if err != nil {
 		return nil, err
 	}
-	units, err := gather(cc, source, headers)
-	if err != nil {
-		return nil, err
-	}
 	key := slices.Concat([]string{cc.version, hiddenInstruction.String(), amendments}, programFlags, linkFlags)
-	var texts, read []string
+	var texts []string
 	for _, u := range units {
-		texts, read = append(texts, string(u.Text)), append(read, u.Read...)
-		key = append(key, fmt.Sprint(u.Flags, u.LinkFlags, u.wraps))
+		texts = append(texts, string(u.Text))
+		key = append(key, fmt.Sprint(u.Flags, u.LinkFlags, u.Wraps))
 	}
 	name := hash(append(key, texts...)...)
-	dir, err := cached("program-"+name, func(dir string) error { return compile(cc, units, dir) })
+	dir, err := programs.Entry(name, func(dir string) error { return compile(cc, units, dir) })
 	if err != nil {
 		return nil, err
 	}
 	object := &Object{
-		Path: filepath.Join(dir, "program.so"), Digest: hash(read...), Key: name,
+		Path: filepath.Join(dir, "program.so"), Digest: digest, Key: name,
 		units: units, macros: sync.OnceValue(func() macros { return readMacros(texts) }),
 		listing: sync.OnceValue(func() *listing { return newListing(units) }),
 	}

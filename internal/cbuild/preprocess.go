@@ -20,8 +20,8 @@ type unit struct {
 	// Read stands for the user's files and headers. It leaves out their paths and
 	// the system's headers, so that a trace stays valid in another checkout.
 	Read []string `json:"read"`
-
-	wraps bool
+	// Wraps says that it is a file of wrappers.
+	Wraps bool `json:"wraps,omitzero"`
 }
 
 // gather returns the units of a program, and then those of its wrappers.
@@ -56,7 +56,7 @@ func gather(cc *compiler, source Source, headers string) ([]unit, error) {
 	}
 	all := slices.Concat(files, source.Wrappers)
 	units, err := inParallel(len(all), func(i int) (unit, error) {
-		u := unit{File: all[i], Options: slices.Concat(inherited, options), Flags: layoutFlags(inherited), wraps: i >= len(files)}
+		u := unit{File: all[i], Options: slices.Concat(inherited, options), Flags: layoutFlags(inherited), Wraps: i >= len(files)}
 		err := u.preprocess(cc, headers, "")
 		return u, err
 	})

@@ -73,7 +73,7 @@ type wrapping struct {
 
 // wrap assembles again the modules that wrappers concern, and returns the linker's flags.
 func wrap(cc *compiler, modules []*module) ([]string, error) {
-	if !slices.ContainsFunc(modules, func(m *module) bool { return m.wraps }) {
+	if !slices.ContainsFunc(modules, func(m *module) bool { return m.Wraps }) {
 		return nil, nil
 	}
 	w := wrapping{wrappedBy: map[string]string{}}
@@ -81,7 +81,7 @@ func wrap(cc *compiler, modules []*module) ([]string, error) {
 		switch s, err := readSymbols(m); {
 		case err != nil:
 			return nil, err
-		case m.wraps:
+		case m.Wraps:
 			w.wrappers = append(w.wrappers, s)
 		default:
 			w.program = append(w.program, s)

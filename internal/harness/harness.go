@@ -12,6 +12,7 @@ import (
 
 	"github.com/vscheck/vscheck/internal/cbuild"
 	"github.com/vscheck/vscheck/internal/chost"
+	"github.com/vscheck/vscheck/internal/snapshot"
 	"github.com/vscheck/vscheck/internal/tomldoc"
 	"github.com/vscheck/vscheck/ipc"
 )
@@ -24,6 +25,7 @@ type Harness struct {
 	// Build also covers the compiler, and all that the compiler reads.
 	Digest, Build string
 
+	host     host
 	site     string
 	horizon  time.Duration
 	accounts map[string]account
@@ -36,29 +38,55 @@ type Harness struct {
 
 // Load reads a harness file, and compiles its programs with some further macros and folders of headers.
 func Load(path string, defines, includes []string) (*Harness, error) {
-	text, err := tomldoc.ReadText(path, ipc.MaxFile>>20)
-	if err != nil {
-		return nil, err
-	}
-	h, err := read(path, text)
-	if err != nil {
-		return nil, err
-	}
-	if err := chost.Supported(); err != nil {
-		return nil, err
-	}
-	if len(defines)+len(includes) > 0 && !slices.ContainsFunc(h.programs, (*program).hasSources) {
-		return nil, fmt.Errorf("the programs of %s are built already: macros and folders of headers are for their build", path)
-	}
-	digests, builds := []string{string(text), fmt.Sprintf("%q", h.contents)}, []string{}
-	for _, p := range h.programs {
-		if err := p.compile(defines, includes); err != nil {
-			return nil, fmt.Errorf("%s: cannot build %s: %w", p.site, p.name, err)
+	return LoadFrom(snapshot.Snapshot{}, path, defines, includes)
+}
+
+// LoadFrom is [Load] from what [Record] has put into a snapshot, or from the files if that has no folder.
+func LoadFrom(from snapshot.Snapshot, path string, defines, includes []string) (*Harness, error) {
+	var programs, builds []string
+	h, text, err := load(host{from}, path, defines, includes, func(p *program) (err error) {
+		if p.object, err = cbuild.BuildFrom(from, p.source); err == nil {
+			programs, builds = append(programs, p.object.Digest), append(builds, p.object.Key)
 		}
-		digests, builds = append(digests, p.object.Digest), append(builds, p.object.Key)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
+	digests := append([]string{string(text), fmt.Sprintf("%q", h.contents)}, programs...)
 	h.Digest, h.Build = hash(digests), hash(append(builds, digests...))
 	return h, h.checkAnnouncements()
+}
+
+// Record puts into a snapshot all that [Load] would read. It compiles nothing.
+func Record(into snapshot.Snapshot, path string, defines, includes []string) error {
+	_, _, err := load(host{into}, path, defines, includes, func(p *program) error { return cbuild.Record(into, p.source) })
+	return err
+}
+
+// load reads a harness file, and has each of its programs built.
+func load(files host, path string, defines, includes []string, build func(*program) error) (h *Harness, text []byte, err error) {
+	if text, err = files.text(path); err != nil {
+		return nil, nil, err
+	}
+	if h, err = read(files, path, text); err != nil {
+		return nil, nil, err
+	}
+	if err := chost.Supported(); err != nil {
+		return nil, nil, err
+	}
+	if len(defines)+len(includes) > 0 && !slices.ContainsFunc(h.programs, (*program).hasSources) {
+		return nil, nil, fmt.Errorf("the programs of %s are built already: macros and folders of headers are for their build", path)
+	}
+	for _, p := range h.programs {
+		if p.hasSources() {
+			p.source.Defines, p.source.Includes = append(p.source.Defines, defines...), append(p.source.Includes, includes...)
+		}
+		if err := build(p); err != nil {
+			return nil, nil, fmt.Errorf("%s: cannot build %s: %w", p.site, p.name, err)
+		}
+	}
+	return h, text, nil
 }
 
 func hash(parts []string) string {
@@ -68,13 +96,13 @@ func hash(parts []string) string {
 // ReadHostFile reads a file that the model has room for. The error does not name it.
 func ReadHostFile(path string) ([]byte, error) { return tomldoc.ReadFile(path, ipc.MaxFile>>20) }
 
-func read(path string, text []byte) (*Harness, error) {
+func read(files host, path string, text []byte) (*Harness, error) {
 	root, err := tomldoc.Parse(path, text, "a harness file", format)
 	if err != nil {
 		return nil, err
 	}
 	root.Allow("format horizon program server client file folder user host rule")
-	h := &Harness{site: root.At("format").Site(), horizon: root.At("horizon").Duration(), contents: map[string][]byte{}}
+	h := &Harness{host: files, site: root.At("format").Site(), horizon: root.At("horizon").Duration(), contents: map[string][]byte{}}
 	h.readAccounts(root.At("user"))
 	h.readFolders(root.At("folder"))
 	h.readFiles(root.At("file"))

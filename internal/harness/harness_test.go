@@ -76,7 +76,7 @@ func TestMistakesAreReportedWithTheirLines(t *testing.T) {
 		if rest, ok := strings.CutPrefix(text, "+"); ok {
 			text = prelude + rest
 		}
-		if _, err := read("s.toml", []byte(text)); err == nil || !regexp.MustCompile(`\As.toml:`+want+`.*\z`).MatchString(err.Error()) {
+		if _, err := read(host{}, "s.toml", []byte(text)); err == nil || !regexp.MustCompile(`\As.toml:`+want+`.*\z`).MatchString(err.Error()) {
 			t.Errorf("%q:\n got %v\nwant %s", text, err, want)
 		}
 	}
@@ -92,7 +92,7 @@ func TestWindowsTextMeansTheSame(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h, err := read("s.toml", data)
+	h, err := read(host{}, "s.toml", data)
 	if err != nil {
 		t.Fatal(err)
 	}

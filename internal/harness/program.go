@@ -25,7 +25,7 @@ const programKeys = "sources binary defines includes wrappers path owner mode ar
 func (h *Harness) readPrograms(list value) {
 	for _, table := range list.Tables(programKeys) {
 		p := new(program)
-		p.readSource(table)
+		p.readSource(h.host, table)
 		defaultName := "program"
 		if len(p.source.Files) > 0 {
 			defaultName = strings.TrimSuffix(filepath.Base(p.source.Files[0]), ".c")
@@ -44,27 +44,19 @@ func (h *Harness) readPrograms(list value) {
 	}
 }
 
-func (p *program) readSource(table value) {
-	p.source = cbuild.Source{Defines: table.At("defines").Texts(), Includes: table.At("includes").HostPaths(), Wrappers: table.At("wrappers").HostPaths()}
+func (p *program) readSource(files host, table value) {
+	p.source = cbuild.Source{Defines: table.At("defines").Texts(), Includes: files.paths(table.At("includes")), Wrappers: files.paths(table.At("wrappers"))}
 	switch code := table.OneOf("sources binary"); code.Name {
 	case "sources":
-		p.source.Files = code.HostPaths()
+		p.source.Files = files.paths(code)
 	case "binary":
-		if p.source.Files, p.prebuilt = []string{code.HostPath()}, true; !cbuild.IsBinary(code.HostPath()) {
+		if p.source.Files, p.prebuilt = []string{code.HostPath()}, true; !files.isBinary(code.HostPath()) {
 			code.Complain(`there is no built program at %s: build it with make CC="vscheck cc"`, code.HostPath())
 		}
 	}
 }
 
 func (p *program) hasSources() bool { return !p.prebuilt || len(p.source.Wrappers) > 0 }
-
-func (p *program) compile(defines, includes []string) (err error) {
-	if p.hasSources() {
-		p.source.Defines, p.source.Includes = append(p.source.Defines, defines...), append(p.source.Includes, includes...)
-	}
-	p.object, err = cbuild.Build(p.source)
-	return err
-}
 
 // readStart gives the program its copies.
 func (h *Harness) readStart(p *program, table value, begin script) {

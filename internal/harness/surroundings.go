@@ -3,15 +3,14 @@ package harness
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"maps"
 	"math"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/vscheck/vscheck/internal/tomldoc"
 	"github.com/vscheck/vscheck/ipc"
@@ -99,21 +98,20 @@ func (h *Harness) makeFolder(site, folder string) {
 
 // copyFolder gives what it copies to the folder's owner.
 func (h *Harness) copyFolder(table value, folder, from string) error {
-	return fs.WalkDir(os.DirFS(from), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || name == "." {
-			return err
-		}
-		copied, original := path.Join(folder, name), filepath.Join(from, name)
-		if entry.IsDir() {
+	names, err := h.host.tree(from)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		copied := path.Join(folder, name)
+		if strings.HasSuffix(name, "/") {
 			h.setUp.post(table.Site(), func(a *actor) { a.Mkdir(copied, 0o755) })
-		} else if info, err := os.Stat(original); err != nil || !info.Mode().IsRegular() {
-			return fmt.Errorf("%s is no regular file", name)
-		} else if h.contents[copied], err = ReadHostFile(original); err != nil {
+		} else if h.contents[copied], err = h.host.file(filepath.Join(from, name)); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		h.setUp = append(h.setUp, h.giveTo(table.At("owner"), copied)...)
-		return nil
-	})
+	}
+	return nil
 }
 
 func (h *Harness) readFiles(list value) {
@@ -127,7 +125,7 @@ func (h *Harness) readFiles(list value) {
 			h.contents[name] = []byte(source.Text())
 		case "from":
 			var err error
-			if h.contents[name], err = ReadHostFile(source.HostPath()); err != nil {
+			if h.contents[name], err = h.host.file(source.HostPath()); err != nil {
 				source.Complain("cannot read %s: %v", source.HostPath(), err)
 			}
 		}

@@ -46,6 +46,8 @@ type Target struct {
 	Wrappers []string `json:"wrappers,omitzero"`
 	Args     []string `json:"args,omitzero"`
 	Digest   string   `json:"digest,omitzero"` // of its sources
+	// Snapshot, if set, is a folder that is read in place of the files. A worker of a campaign has one.
+	Snapshot string `json:"-"`
 
 	// A Go test.
 	Folder string `json:"folder,omitzero"`

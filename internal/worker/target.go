@@ -10,6 +10,7 @@ import (
 	"github.com/vscheck/vscheck/internal/chost"
 	"github.com/vscheck/vscheck/internal/harness"
 	"github.com/vscheck/vscheck/internal/job"
+	"github.com/vscheck/vscheck/internal/snapshot"
 	"github.com/vscheck/vscheck/internal/tracefile"
 	"github.com/vscheck/vscheck/ipc"
 	"github.com/vscheck/vscheck/scenarios"
@@ -33,7 +34,19 @@ func Build(target tracefile.Target) (*cbuild.Object, error) {
 	if err := chost.Supported(); err != nil {
 		return nil, err
 	}
-	return cbuild.Build(cbuild.Source{Files: target.Files, Defines: target.Defines, Includes: target.Includes, Wrappers: target.Wrappers})
+	return cbuild.BuildFrom(snapshot.Snapshot{Folder: target.Snapshot}, sourceOf(target))
+}
+
+func sourceOf(target tracefile.Target) cbuild.Source {
+	return cbuild.Source{Files: target.Files, Defines: target.Defines, Includes: target.Includes, Wrappers: target.Wrappers}
+}
+
+// Record puts all that a C program or a harness file reads into a snapshot.
+func Record(into snapshot.Snapshot, target tracefile.Target) error {
+	if target.Kind == tracefile.Harness && len(target.Files) == 1 {
+		return harness.Record(into, target.Files[0], target.Defines, target.Includes)
+	}
+	return cbuild.Record(into, sourceOf(target))
 }
 
 // Identify builds a C program or a harness file. It returns the digest of the
@@ -57,7 +70,7 @@ func loadHarness(target tracefile.Target) (*harness.Harness, error) {
 	if len(target.Files) != 1 {
 		return nil, fmt.Errorf("the target %s must name one harness file", target.Name)
 	}
-	return harness.Load(target.Files[0], target.Defines, target.Includes)
+	return harness.LoadFrom(snapshot.Snapshot{Folder: target.Snapshot}, target.Files[0], target.Defines, target.Includes)
 }
 
 // open returns the target's program, and the configuration of its kernel. A
