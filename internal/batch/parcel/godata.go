@@ -1,0 +1,91 @@
+package parcel
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/vscheck/vscheck/internal/gobuild"
+)
+
+// A test can open any file, and one that is missing could change its verdict. But each file
+// that is packed is one whose change runs the job again. So the sources are asked how far
+// the tests can reach, and where they leave a doubt the answer is the further.
+
+var (
+	// opensNothing matches the packages through which no file can be opened.
+	opensNothing = regexp.MustCompile(`^(bufio|bytes|cmp|context|embed|errors|flag|fmt|io|iter|log|log/slog|maps|path|reflect|regexp|runtime|` +
+		`slices|sort|strconv|strings|testing|testing/(iotest|quick|synctest)|time|unique|unsafe|weak|` +
+		`(compress|container|encoding|hash|math|sync|unicode)(/.*)?|crypto/(hmac|md5|rand|sha\d+|subtle)|github\.com/vscheck/vscheck/vs)$`)
+	// compilesC matches what has a C compiler read files: cgo, the assembler, and package cprog.
+	compilesC = regexp.MustCompile(`(?m)^\s*(import\s+)?"C"|^#include "\.\.|vscheck/vs/cprog"`)
+	// climbs matches the ways in which code gets to the folders above its own, and climbsByName those open to data.
+	climbs       = regexp.MustCompile(`\b(Getwd|Caller|Callers|filepath\.Abs|EvalSymlinks|Executable)\(|"PWD"`)
+	climbsByName = regexp.MustCompile("(^|[^.])\\.\\.[/\\\\]|[\"`/]\\.\\.[\"`]")
+	// readsGo matches the signs that code takes Go files for data.
+	readsGo = regexp.MustCompile(`\.go"|"go/(build|importer|parser)"|x/tools/go/`)
+	// upwardPath matches a path in quotes that begins with "..", and nextElement what parts it in a call of Join.
+	upwardPath  = regexp.MustCompile("[\"`](\\.\\./[^\"`\n]*)[\"`]")
+	nextElement = regexp.MustCompile(`",\s*"`)
+)
+
+// addData adds the files that the tests may open.
+func (s *selection) addData(packages []gobuild.Input, named []string) {
+	folder, opens, leaves := s.tested, len(named) > 0, false
+	for _, p := range packages {
+		if p.Own && p.Folder != folder {
+			continue
+		}
+		opens = opens || slices.ContainsFunc(p.Imports, func(path string) bool { return !opensNothing.MatchString(path) })
+		for _, file := range p.Files {
+			text := s.text(file)
+			if compilesC.Match(text) {
+				opens, leaves = true, true
+			}
+			leaves = leaves || climbs.Match(text) || climbsByName.Match(text)
+			s.withGo = s.withGo || readsGo.Match(text)
+			if !p.Downloaded && bytes.Contains(text, []byte("..")) {
+				for _, match := range upwardPath.FindAllSubmatch(nextElement.ReplaceAll(text, []byte("/")), -1) {
+					named = append(slices.Clip(named), string(match[1]))
+				}
+			}
+		}
+	}
+	s.addTree(filepath.Join(folder, "testdata"), everything) // the testing package reads a fuzz test's seeds there
+	if !opens {
+		return
+	}
+	for _, path := range named {
+		// One that leads to a folder above is only the start of a path.
+		if path = resolve(folder, path); contains(path, folder) {
+			leaves = leaves || path != folder
+		} else {
+			s.addFollowed(path)
+		}
+	}
+	s.addTree(folder, dataOnly)
+	if !leaves && !slices.ContainsFunc(slices.Collect(maps.Keys(s.files)), func(file string) bool {
+		return contains(folder, file) && filepath.Base(file) != "go.mod" && climbsByName.Match(s.text(file))
+	}) {
+		return
+	}
+	for _, p := range packages {
+		if !p.Downloaded && (!p.Own || p.Folder == folder) {
+			s.addTree(cmp.Or(p.Module, p.Folder), dataOnly)
+		}
+	}
+}
+
+// text returns what a file holds, unless that is too much to be written by hand.
+func (s *selection) text(file string) []byte {
+	if info, err := os.Stat(file); err != nil || info.Size() > 1<<20 && filepath.Ext(file) != ".go" {
+		return nil
+	}
+	text, err := os.ReadFile(file)
+	s.fail(err)
+	return text
+}
