@@ -9,7 +9,7 @@ import (
 func Check(path string) error {
 	text, err := tomldoc.ReadText(path, ipc.MaxFile>>20)
 	if err == nil {
-		_, err = read(path, text)
+		_, err = read(host{}, path, text)
 	}
 	return err
 }
