@@ -17,7 +17,7 @@ Exit status: 0 every expectation is met, 1 one is not, 2 a job has no verdict, 3
 
 	cmd.AddCommand(newBatchPlanCommand())
 
-	// status, report
+	cmd.AddCommand(newBatchStatusCommand(), newBatchReportCommand())
 
 	// score
 

@@ -51,6 +51,34 @@ func (r *Result) legend() (classes []look) {
 	return append(classes, others...)
 }
 
+// A Band is some bits, as another view than this package's may draw them.
+type Band struct {
+	Name, Fill string // of their worst class
+	Bits       int
+}
+
+// Classes returns a band for each entry of the legend.
+func (r *Result) Classes() (bands []Band) {
+	for _, l := range r.legend() {
+		bands = append(bands, Band{l.name, l.fill, *r.Counts.of(l.letter)})
+	}
+	return bands
+}
+
+// Strip divides the file, from its start, into at most so many bands.
+func (r *Result) Strip(most int) (bands []Band) {
+	size := (len(r.Bits) + most - 1) / most
+	for at := 0; at < len(r.Bits); at += size {
+		bits := r.Bits[at:min(at+size, len(r.Bits))]
+		if l, last := worstOf(bits), len(bands)-1; last >= 0 && bands[last].Name == l.name {
+			bands[last].Bits += len(bits)
+		} else {
+			bands = append(bands, Band{l.name, l.fill, len(bits)})
+		}
+	}
+	return bands
+}
+
 // share never rounds some bits to none, or nearly all to all.
 func share(part, whole int) string {
 	switch text := fmt.Sprintf("%.2f%%", 100*float64(part)/float64(whole)); {

@@ -123,26 +123,10 @@ func (r *Reader) Jobs() iter.Seq2[batch.Job, error] {
 	}
 }
 
-// An Entry is a job with what has come of it.
-type Entry struct {
-	Job batch.Job
-	// Outcome is nil if the job is unfinished. That of an unfit job has the reason as its Error.
-	Outcome *batch.Outcome
-}
-
-// Entries reads the jobs, each with its outcome. An error is the last thing that it yields.
-func (r *Reader) Entries() iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
-		for job, err := range r.Jobs() {
-			e := Entry{Job: job}
-			if job.Unfit != "" {
-				e.Outcome = &batch.Outcome{Error: job.Unfit}
-			} else if err == nil {
-				e.Outcome, err = r.Get(job.ID)
-			}
-			if !yield(e, err) || err != nil {
-				return
-			}
-		}
+// Outcome is [Reader.Get] for any job. That of an unfit one has the reason as its Error.
+func (r *Reader) Outcome(job batch.Job) (*batch.Outcome, error) {
+	if job.Unfit != "" {
+		return &batch.Outcome{Error: job.Unfit}, nil
 	}
+	return r.Get(job.ID)
 }

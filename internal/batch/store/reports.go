@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // The reports that a run leaves in the folder. They last until the next manifest.
@@ -45,4 +46,15 @@ func (r *Reader) Derive(path string, contents func() ([]byte, error)) error {
 		}
 		return err
 	})
+}
+
+// Holds reports whether an absolute path is, or could be, that of one of the folder's records. A report is none.
+func (r *Reader) Holds(path string) bool {
+	root, errRoot := os.Stat(r.root)
+	for ; errRoot == nil && path != filepath.Dir(path); path = filepath.Dir(path) {
+		if parent, err := os.Stat(filepath.Dir(path)); err == nil && os.SameFile(parent, root) {
+			return slices.Contains([]string{marker, manifestFile, progressFile, "results", "traces", "blobs", "searches", "queue"}, filepath.Base(path))
+		}
+	}
+	return false
 }

@@ -57,11 +57,10 @@ func (r *Reader) load(id string) (*result, error) {
 	return &stored, nil
 }
 
-// Has reports whether a job needs no more work: its result is whole, and neither an error nor lost.
+// Has reports whether a job needs no more work: its result is whole, and [batch.Outcome.Final].
 func (r *Reader) Has(id string) (bool, error) {
 	stored, err := r.load(id)
-	if stored == nil || stored.Error != "" || stored.Lost != "" ||
-		slices.ContainsFunc(stored.Searches, func(s batch.Search) bool { return s.Error != "" }) {
+	if stored == nil || !stored.Final() {
 		return false, err
 	}
 	for name, seal := range stored.Files {

@@ -62,14 +62,14 @@ func Open(folder string) (*Reader, error) {
 		return nil, err
 	}
 	if err := r.openManifest(); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s %w", folder, ErrUnplanned)
+		return r, fmt.Errorf("%s %w", folder, ErrUnplanned)
 	} else if err != nil {
 		return nil, err
 	}
 	return r, nil
 }
 
-// ErrUnplanned is in the error of [Open] until the first run has listed its jobs.
+// ErrUnplanned is in the error of [Open] until the first run has listed its jobs. A reader of no jobs comes with it.
 var ErrUnplanned = errors.New("has no jobs yet: its run is still planning them, or was stopped while it did")
 
 // Create opens a folder for writing, and makes it if need be. It refuses one
