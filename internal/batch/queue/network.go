@@ -6,14 +6,12 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/netip"
 	"net/url"
 	"os"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/nats-io/nats.go"
 )
@@ -177,49 +175,4 @@ func (n Network) tlsConfig() (*tls.Config, error) {
 func readPEM(path string) ([]byte, error) {
 	data, err := os.ReadFile(path)
 	return []byte(strings.TrimPrefix(string(data), "\ufeff")), err
-}
-
-// errUnreachable marks a failure to connect that may pass.
-var errUnreachable = errors.New("no server answers")
-
-// dial connects to the server that URL names.
-func (n Network) dial() (*nats.Conn, error) {
-	r, err := n.remote()
-	if err != nil {
-		return nil, err
-	}
-	conn, err := connect(r.urls, r.options...)
-	_, isNetwork := errors.AsType[net.Error](err)
-	switch {
-	case err == nil && r.far && !conn.AuthRequired() && n.Cert == "":
-		conn.Close()
-		return nil, fmt.Errorf("%s asks for no credentials, so anyone could send programs to its workers", r.shown)
-	case err == nil:
-		return conn, nil
-	case errors.Is(err, nats.ErrAuthorization):
-		return nil, fmt.Errorf("%s: %w", r.shown, errCredentials)
-	case errors.Is(err, nats.ErrTLS) || strings.Contains(err.Error(), "tls: "):
-		return nil, fmt.Errorf("%s: %w (see --tls-ca and --tls-cert)", r.shown, err)
-	case errors.Is(err, nats.ErrNoServers):
-		return nil, fmt.Errorf("%w at %s", errUnreachable, r.shown)
-	case isNetwork || errors.Is(err, io.EOF):
-		return nil, fmt.Errorf("%w at %s: %w", errUnreachable, r.shown, err)
-	}
-	return nil, fmt.Errorf("%s: %w", r.shown, err)
-}
-
-var errCredentials = errors.New("refused: the credentials are missing or wrong (see --token-file and --creds)")
-
-// connect makes a connection that mends itself. While it is broken, what is sent fails, instead of piling up.
-func connect(urls string, options ...nats.Option) (*nats.Conn, error) {
-	return nats.Connect(urls, append(options,
-		nats.Name("vscheck"),
-		nats.Timeout(10*time.Second),
-		nats.MaxReconnects(-1),
-		nats.ReconnectWait(pause),
-		nats.ReconnectJitter(pause, pause),
-		nats.ReconnectBufSize(-1),
-		nats.PingInterval(10*time.Second),
-		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // the default prints
-	)...)
 }

@@ -105,7 +105,7 @@ func (q *Queue) start(ctx context.Context) error {
 	} else if err := q.embed(); err != nil {
 		return err
 	}
-	conn, err := q.dial()
+	conn, err := q.dial(ctx)
 	if err != nil {
 		return err
 	}

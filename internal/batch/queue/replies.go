@@ -18,7 +18,7 @@ import (
 func (q *Queue) Replies() <-chan batch.Reply { return q.replies }
 
 // lostSubject is where the server tells of a task that it will not deliver again.
-// The stream of replies keeps that too, so it cannot be missed.
+// It does so when a worker next asks for one. The stream of replies keeps that too, so it cannot be missed.
 func (q *Queue) lostSubject() string {
 	return "$JS.EVENT.ADVISORY.CONSUMER.MAX_DELIVERIES." + q.stream(tasks) + "." + q.run
 }

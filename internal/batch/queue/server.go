@@ -69,11 +69,11 @@ func (q *Queue) embed() error {
 }
 
 // dial connects to the queue's server, wherever that is.
-func (q *Queue) dial() (*nats.Conn, error) {
+func (q *Queue) dial(ctx context.Context) (*nats.Conn, error) {
 	if q.server == nil {
-		return q.options.dial()
+		return q.options.dial(ctx)
 	}
-	return connect("", nats.InProcessServer(q.server), nats.Token(q.options.Token))
+	return connect(ctx, "", nats.InProcessServer(q.server), nats.Token(q.options.Token))
 }
 
 // serverLog picks out of the server's log what the user must hear of.

@@ -47,7 +47,7 @@ func Join(ctx context.Context, options JoinOptions) (*Worker, error) {
 	}
 	waiting, cancel := options.waiting(ctx)
 	defer cancel()
-	conn, err := options.dial()
+	conn, err := options.dial(waiting)
 	if errors.Is(err, errUnreachable) {
 		options.Log(err.Error() + ": waiting")
 	}
@@ -55,7 +55,7 @@ func Join(ctx context.Context, options JoinOptions) (*Worker, error) {
 		if !sleep(waiting, 2*pause) {
 			return nil, fmt.Errorf("%w: %w", context.Cause(waiting), err)
 		}
-		conn, err = options.dial()
+		conn, err = options.dial(waiting)
 	}
 	if err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func Join(ctx context.Context, options JoinOptions) (*Worker, error) {
 
 // Local returns a worker in the coordinator's own process. It differs from others only in its connection.
 func (q *Queue) Local(ctx context.Context) (*Worker, error) {
-	conn, err := q.dial()
+	conn, err := q.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
