@@ -25,12 +25,12 @@ func (r *reader) readCase(table value) {
 	before := table.Complaints()
 	g := &group{table: table, matrix: r.readMatrix(table, forTrials)}
 	own := r.readSettings(table, func(o *option) bool { return forTrials(o) && besideProgram(o) })
-	original := only(r.readPrograms(g))
+	g.inputs = r.readInputs(table)
+	original := r.readOriginal(g)
 	g.base = slices.Concat(r.defaults, own, original)
 	if g.name = readName(table.At("name")); g.name == "" && len(original) > 0 {
 		g.name = original[0].title
 	}
-	g.inputs = r.readInputs(table)
 	g.changes = r.readChanges(table, g.inputs)
 	g.sound = table.Complaints() == before
 	r.add(g)
@@ -40,6 +40,15 @@ func (r *reader) readCase(table value) {
 		c.Changes = append(c.Changes, change.Change)
 	}
 	r.Cases = append(r.Cases, c)
+}
+
+// readOriginal lets a case go without a program if each input has its own, as a harness file with other clients.
+func (r *reader) readOriginal(g *group) settings {
+	named := slices.ContainsFunc(options, func(o *option) bool { return o.program && g.table.At(o.key).Given() })
+	if named || len(g.inputs) == 0 || slices.ContainsFunc(g.inputs, func(in input) bool { return in.settings.find(programSlot) == nil }) {
+		return only(r.readPrograms(g))
+	}
+	return settings{*g.inputs[0].settings.find(programSlot)}
 }
 
 // members returns the inputs or the changes of a case, which needs some.

@@ -98,6 +98,7 @@ func (r *reader) readAxis(o *option, v value) axis {
 		if _, twice := a.indexes[label]; twice {
 			element.Complain("%s has the value %s twice", v.Name, word(label))
 		}
+		a.entangled = a.entangled || o.key == "file" && element.Data == false // a sweep may need the file
 		for _, s := range r.readSetting(o, element) {
 			a.indexes[label] = len(a.values)
 			a.values, a.labels = append(a.values, s), append(a.labels, label)

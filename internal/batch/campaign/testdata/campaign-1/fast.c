@@ -1,0 +1,1 @@
+/* fast.c is named by campaign.toml, and never built. */

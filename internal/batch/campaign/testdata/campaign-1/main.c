@@ -1,0 +1,1 @@
+/* main.c is named by campaign.toml, and never built. */

@@ -1,0 +1,3 @@
+module example.test/pkg
+
+go 1.26

@@ -1,0 +1,3 @@
+//go:build slow
+
+package two

@@ -1,0 +1,1 @@
+/* wrap.c is named by campaign.toml, and never built. */
