@@ -81,7 +81,7 @@ func prepare(source Source) (cc *compiler, units []unit, digest string, err erro
 }
 
 // programs is pruned, since a campaign can build thousands.
-var programs = cache.Shelf{Path: "programs", Keep: 5 * cache.Day}
+var programs = cache.Shelf{Path: "programs", Keep: 30 * cache.Day}
 
 func buildUnits(cc *compiler, units []unit, digest string) (*Object, error) {
 	headers, err := headerDir()

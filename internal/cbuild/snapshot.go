@@ -9,7 +9,7 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
-	"strconv"
+	"slices"
 
 	"github.com/vscheck/vscheck/internal/snapshot"
 )
@@ -60,9 +60,8 @@ func (u unit) portableText(headers string) ([]byte, error) {
 			return nil, fmt.Errorf("%s has the assembler read a file with .%s, and such a file cannot be sent to a worker", u.File, match[1])
 		}
 	}
-	// A unit that a binary carries has the folder of its build, on which its paths depend.
-	if match := folderMarker.FindSubmatch(text); match != nil && u.Format == 0 {
-		text = append(fmt.Appendf(nil, "%s%s\n", match[1], strconv.Quote(filepath.Dir(u.File)+"//")), text[len(match[0]):]...)
+	if match := folderMarker.FindSubmatch(text); match != nil && !hasRelativePath(text) {
+		text = slices.Concat(match[1], []byte(`"//"`+"\n"), text[len(match[0]):])
 	}
 	text = bytes.ReplaceAll(text, []byte(`"`+filepath.Join(headers, "vs.h")+`" `), []byte(`"/vs.h" `))
 	var packed bytes.Buffer
@@ -70,6 +69,15 @@ func (u unit) portableText(headers string) ([]byte, error) {
 	_, err := writer.Write(text)
 	err = errors.Join(err, writer.Close())
 	return packed.Bytes(), err
+}
+
+func hasRelativePath(text []byte) bool {
+	for line := range bytes.Lines(text) {
+		if _, path, quoted := bytes.Cut(line, []byte(`"`)); quoted && bytes.HasPrefix(line, []byte("# ")) && bytes.IndexAny(path, "/<") != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // BuildFrom is [Build] from what [Record] has put into a snapshot, or from the files if that has no folder.

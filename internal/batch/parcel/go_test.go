@@ -57,6 +57,8 @@ func TestTheHashFollowsWhatGoTestsCanReach(t *testing.T) {
 		{"a file above it", false, "-- m/config --\n"},
 		{"a test that climbs", true, "-- m/a/up_test.go --\npackage a\nconst up = \"..\"\n"},
 		{"the file above it", true, "-- m/config --\nnew\n"},
+		{"a test of bad paths", true, "-- m/a/bad_test.go --\npackage a\nconst bad = \"" + strings.Repeat("../", 30) + nameOf(dir) + "/secret\"\n"},
+		{"the file that it must not get", false, "-- secret --\n"},
 		{"other packages and results", false, others("2")},
 	}, filepath.Join(dir, "m/a/out"))
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/vscheck/vscheck/internal/gobuild"
 )
@@ -22,7 +23,7 @@ var (
 		`slices|sort|strconv|strings|testing|testing/(iotest|quick|synctest)|time|unique|unsafe|weak|` +
 		`(compress|container|encoding|hash|math|sync|unicode)(/.*)?|crypto/(hmac|md5|rand|sha\d+|subtle)|github\.com/vscheck/vscheck/vs)$`)
 	// compilesC matches what has a C compiler read files: cgo, the assembler, and package cprog.
-	compilesC = regexp.MustCompile(`(?m)^\s*(import\s+)?"C"|^#include "\.\.|vscheck/vs/cprog"`)
+	compilesC = regexp.MustCompile(`(?m)^\s*(import[\s(]+)?"C"|^#include "[^"]*/|vscheck/vs/cprog"`)
 	// climbs matches the ways in which code gets to the folders above its own, and climbsByName those open to data.
 	climbs       = regexp.MustCompile(`\b(Getwd|Caller|Callers|filepath\.Abs|EvalSymlinks|Executable)\(|"PWD"`)
 	climbsByName = regexp.MustCompile("(^|[^.])\\.\\.[/\\\\]|[\"`/]\\.\\.[\"`]")
@@ -50,7 +51,9 @@ func (s *selection) addData(packages []gobuild.Input, named []string) {
 			s.withGo = s.withGo || readsGo.Match(text)
 			if !p.Downloaded && bytes.Contains(text, []byte("..")) {
 				for _, match := range upwardPath.FindAllSubmatch(nextElement.ReplaceAll(text, []byte("/")), -1) {
-					named = append(slices.Clip(named), string(match[1]))
+					if path := string(match[1]); staysNear(folder, path) {
+						named = append(slices.Clip(named), path)
+					}
 				}
 			}
 		}
@@ -78,6 +81,16 @@ func (s *selection) addData(packages []gobuild.Input, named []string) {
 			s.addTree(cmp.Or(p.Module, p.Folder), dataOnly)
 		}
 	}
+}
+
+// staysNear reports whether a path from a folder stays below the root and the home folder.
+// One that does not is a test's bad input, such as ../../../etc/passwd, and must not be sent.
+func staysNear(folder, path string) bool {
+	for path = filepath.ToSlash(filepath.Clean(path)) + "/"; strings.HasPrefix(path, "../"); path = path[len("../"):] {
+		folder = filepath.Dir(folder)
+	}
+	home, _ := os.UserHomeDir()
+	return folder != filepath.Dir(folder) && !contains(folder, home)
 }
 
 // text returns what a file holds, unless that is too much to be written by hand.
