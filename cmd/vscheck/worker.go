@@ -11,10 +11,8 @@ import (
 
 	"github.com/vscheck/vscheck/internal/batch/queue"
 	"github.com/vscheck/vscheck/internal/batch/runner"
+	"github.com/vscheck/vscheck/internal/crew"
 )
-
-// maxSlots is far more than a machine has cores.
-const maxSlots = 4096
 
 type workerFlags struct {
 	networkFlags
@@ -50,8 +48,8 @@ func (f *workerFlags) run(cmd *cobra.Command, _ []string) error {
 	switch {
 	case f.network.URL == "":
 		return errors.New("a worker needs --nats URL, which vscheck batch run --listen prints")
-	case f.slots < 1 || f.slots > maxSlots:
-		return fmt.Errorf("-j must be from 1 to %d", maxSlots)
+	case f.slots < 1 || f.slots > crew.MaxSize:
+		return fmt.Errorf("-j is %d: it must be from 1 to %d", f.slots, crew.MaxSize)
 	case f.options.Wait < 0:
 		return errors.New("--wait must not be negative")
 	}

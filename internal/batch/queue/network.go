@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nkeys"
 )
 
 // A Network says where the server is, and who may use it. With neither Listen nor URL it is embedded, and has no port.
@@ -118,8 +119,12 @@ func (n Network) remote() (remote, error) {
 	// A server may tell of others, which have not passed the checks above.
 	r.options = []nats.Option{nats.IgnoreDiscoveredServers(), nats.Token(n.Token)}
 	if n.Creds != "" {
-		if _, err := os.ReadFile(n.Creds); err != nil {
-			return r, fmt.Errorf("--creds: %w", err)
+		data, err := os.ReadFile(n.Creds)
+		if err == nil {
+			_, err = nkeys.ParseDecoratedUserNKey(data)
+		}
+		if err != nil {
+			return r, fmt.Errorf("--creds %s: %w", n.Creds, err)
 		}
 		r.options = append(r.options, nats.UserCredentials(n.Creds))
 	}

@@ -11,19 +11,30 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/nats-io/jwt/v2"
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nkeys"
 )
 
-// certify makes a self-signed certificate for 127.0.0.1, saved as some editors would.
+// saveAsEditor returns a file that has the text with a byte order mark and CRLF.
+func saveAsEditor(t *testing.T, text []byte) string {
+	path := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(path, []byte("\ufeff"+strings.ReplaceAll(string(text), "\n", "\r\n")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// certify makes a self-signed certificate for 127.0.0.1.
 func certify(t *testing.T) (cert, key string) {
 	public, private, _ := ed25519.GenerateKey(nil)
 	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
 	save := func(kind string, data []byte, err error) string {
-		path := filepath.Join(t.TempDir(), "file.pem")
-		text := "\ufeff" + strings.ReplaceAll(string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: data})), "\n", "\r\n")
-		if err != nil || os.WriteFile(path, []byte(text), 0o600) != nil {
-			t.Fatal("cannot save a", kind, err)
+		if err != nil {
+			t.Fatal(err)
 		}
-		return path
+		return saveAsEditor(t, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: data}))
 	}
 	data, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	cert = save("CERTIFICATE", data, err)
@@ -93,6 +104,48 @@ func TestCredentials(t *testing.T) {
 	// A worker that wants TLS does not fall back.
 	_, err = Join(t.Context(), JoinOptions{Network: Network{URL: strings.Replace(q.URL(), "nats:", "tls:", 1), Token: token}})
 	wantError(t, err, "does not offer")
+}
+
+func TestCredentialsFile(t *testing.T) {
+	t.Parallel()
+	identity := func(kind nkeys.PrefixByte) (nkeys.KeyPair, string) {
+		pair, _ := nkeys.CreatePair(kind)
+		public, _ := pair.PublicKey()
+		return pair, public
+	}
+	sign := func(claims jwt.Claims, signer nkeys.KeyPair) string {
+		text, err := claims.Encode(signer)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return text
+	}
+	operator, operatorID := identity(nkeys.PrefixByteOperator)
+	account, accountID := identity(nkeys.PrefixByteAccount)
+	stranger, systemID := identity(nkeys.PrefixByteAccount)
+	claims := jwt.NewAccountClaims(accountID)
+	claims.Limits.JetStreamLimits = jwt.JetStreamLimits{DiskStorage: -1, Streams: -1, Consumer: -1}
+	accounts := new(server.MemAccResolver)
+	accounts.Store(accountID, sign(claims, operator))
+	accounts.Store(systemID, sign(jwt.NewAccountClaims(systemID), operator))
+	trusted, _ := jwt.DecodeOperatorClaims(sign(jwt.NewOperatorClaims(operatorID), operator))
+	s, _ := outside(t, server.Options{JetStream: true, TrustedOperators: []*jwt.OperatorClaims{trusted}, AccountResolver: accounts, SystemAccount: systemID})
+
+	user, userID := identity(nkeys.PrefixByteUser)
+	seed, _ := user.Seed()
+	text, _ := jwt.FormatUserConfig(sign(jwt.NewUserClaims(userID), account), seed)
+	network := Network{URL: s.ClientURL(), Creds: saveAsEditor(t, text)}
+	q := open(t, Options{Network: network})
+	serve(t, local(t, q), 1, echo)
+	submit(t, q, "a")
+	expect(t, q, "a")
+
+	other, _ := stranger.Seed()
+	for _, wrong := range []string{strings.Replace(string(text), string(seed), string(other), 1), token} {
+		network.Creds = saveAsEditor(t, []byte(wrong))
+		_, err := Join(t.Context(), JoinOptions{Network: network})
+		wantError(t, err, "--creds")
+	}
 }
 
 func TestTLS(t *testing.T) {

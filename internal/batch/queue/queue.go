@@ -85,7 +85,7 @@ func Open(ctx context.Context, options Options) (*Queue, error) {
 	if err := q.start(ctx); err != nil {
 		q.fail(err)
 		q.Close()
-		return nil, q.Err()
+		return nil, cmp.Or(context.Cause(ctx), q.Err())
 	}
 	return q, nil
 }
@@ -235,6 +235,8 @@ func (q *Queue) Campaign() string { return q.campaign }
 func (q *Queue) Close() error {
 	q.end(errClosed)
 	q.running.Wait()
+	q.mu.Lock()
+	defer q.mu.Unlock()
 	var err error
 	if q.server == nil {
 		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)

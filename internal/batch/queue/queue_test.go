@@ -144,7 +144,10 @@ func stored(t testing.TB, q *Queue, kind string) uint64 {
 
 // outside starts a server that is not the queue's.
 func outside(t *testing.T, options server.Options) (*server.Server, Network) {
-	options.Host, options.Authorization, options.NoSigs = "127.0.0.1", token, true
+	options.Host, options.NoSigs = "127.0.0.1", true
+	if options.TrustedOperators == nil {
+		options.Authorization = token
+	}
 	if options.Port == 0 {
 		options.Port, options.StoreDir = server.RANDOM_PORT, t.TempDir()
 	}
@@ -537,6 +540,19 @@ func TestFailingServers(t *testing.T) {
 	})
 	wantError(t, failure(q), "cannot store a reply")
 	wantError(t, q.Submit(t.Context(), batch.Task{Job: "b"}), "resource")
+}
+
+func TestEmbeddedServerCannotWrite(t *testing.T) {
+	t.Parallel()
+	q := open(t, Options{})
+	folder := filepath.Join(q.server.StoreDir(), "$G", "streams", q.stream(pieces), "msgs")
+	if err := errors.Join(os.RemoveAll(folder), os.WriteFile(folder, nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	wantError(t, q.Submit(t.Context(), batch.Task{Job: "a", Name: strings.Repeat("x", 10<<20)}), "the queue in "+q.options.Folder)
+	if _, open := <-q.Replies(); open || q.Err() == nil {
+		t.Error("the queue lives on")
+	}
 }
 
 // pump has so many tasks done, with a window of them open.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -85,6 +86,8 @@ func (l serverLog) Fatalf(format string, v ...any) {
 
 func (l serverLog) Errorf(format string, v ...any) {
 	switch text := fmt.Sprintf(format, v...); {
+	case strings.Contains(text, syscall.ENOSPC.Error()):
+		l.q.fail(syscall.ENOSPC)
 	case strings.Contains(text, server.ErrAuthentication.Error()):
 		l.q.options.Log("refused a client whose credentials are missing or wrong")
 	case strings.Contains(text, "TLS handshake error"):
@@ -94,7 +97,9 @@ func (l serverLog) Errorf(format string, v ...any) {
 	}
 }
 
-func (serverLog) Warnf(string, ...any)   {}
+// Warnf is where the server says why it could not create a stream. Its answer does not.
+func (l serverLog) Warnf(format string, v ...any) { l.Errorf(format, v...) }
+
 func (serverLog) Noticef(string, ...any) {}
 func (serverLog) Debugf(string, ...any)  {}
 func (serverLog) Tracef(string, ...any)  {}
