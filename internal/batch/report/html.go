@@ -58,11 +58,13 @@ type section struct {
 type listing struct {
 	score.Judgement
 	Name, Anchor, Label string
+	Known               bool
 	Executions          int64
 	Seconds             float64
 	Findings            []listedFinding
 	MoreFindings        int
 	Sweep               *listedSweep
+	Assumptions         []string // if it has no section to give them
 }
 
 type listedFinding struct {
@@ -109,7 +111,7 @@ func (v *htmlView) addJob(j *judged) error {
 }
 
 func (v *htmlView) list(j *judged) *listing {
-	l := &listing{Judgement: j.Judgement, Name: j.Name, Anchor: "job-" + strconv.Itoa(v.Jobs), Label: j.label(), Executions: j.executions(), Seconds: j.seconds()}
+	l := &listing{Judgement: j.Judgement, Name: j.Name, Anchor: "job-" + strconv.Itoa(v.Jobs), Label: j.label(), Known: j.known(), Executions: j.executions(), Seconds: j.seconds()}
 	l.Reason = clip(l.Reason, longestReason)
 	for f := range j.findings() {
 		// Every job has its first finding listed, whatever the sweeps before it have used up.
@@ -139,38 +141,16 @@ func (v *htmlView) addCard(card score.Card) error {
 	return nil
 }
 
+// Lone returns the section's job if there is no more to show than its row.
+func (s *section) Lone() *listing {
+	if s.Jobs > 1 || len(s.Listed) == 0 || s.Sweeps != nil {
+		return nil
+	}
+	return s.Listed[0]
+}
+
 // Unlisted counts the section's jobs for which there was no room.
 func (s *section) Unlisted() int { return s.Jobs - len(s.Listed) }
-
-// A scoreboard is a card with a row for each input, and a column for the original and for each change.
-type scoreboard struct {
-	Cell     string
-	Validity score.Judgement
-	Inputs   []*scoredInput
-}
-
-type scoredInput struct {
-	Name, Kind string
-	Trials     []scoredTrial
-}
-
-type scoredTrial struct {
-	score.Row
-	Listing *listing // or nil
-}
-
-func (s *section) Scoreboard(card score.Card) scoreboard {
-	board := scoreboard{Cell: cellWords(card.Cell), Validity: card.Validity}
-	for _, row := range card.Rows {
-		i := slices.IndexFunc(board.Inputs, func(in *scoredInput) bool { return in.Name == row.Input && in.Kind == inputKind(row.Bad) })
-		if i < 0 {
-			i, board.Inputs = len(board.Inputs), append(board.Inputs, &scoredInput{row.Input, inputKind(row.Bad), make([]scoredTrial, 1+len(s.Changes))})
-		}
-		column := 1 + slices.IndexFunc(s.Changes, func(c *change) bool { return row.Stage == 2 && c.Name == row.Change })
-		board.Inputs[i].Trials[column] = scoredTrial{row, s.named[row.Job]}
-	}
-	return board
-}
 
 func (v *htmlView) write(ctx context.Context, out *bufio.Writer) error {
 	// The template would bury an error in its own words.
@@ -178,9 +158,9 @@ func (v *htmlView) write(ctx context.Context, out *bufio.Writer) error {
 	pages := pages{folder: v.folder}
 	link := func(path string) template.URL { return template.URL(uri(v.path(path))) }
 	page, err := template.New("overview.html").Funcs(template.FuncMap{
-		"text": viz.Printable, "lines": printableLines, "quote": strconv.Quote, "duration": duration, "link": link,
+		"text": viz.Printable, "lines": printableLines, "duration": duration, "link": link,
 		"number": prose.Number[int], "number64": prose.Number[int64], "count": prose.Count[int],
-		"class": func(s score.Standing) string { return strings.ReplaceAll(string(s), " ", "-") },
+		"class": func(standing any) string { return strings.ReplaceAll(fmt.Sprint(standing), " ", "-") },
 		"page": func(trace string) (template.URL, error) {
 			path, err := pages.of(trace)
 			failure = cmp.Or(context.Cause(ctx), err)
@@ -195,18 +175,21 @@ func (v *htmlView) write(ctx context.Context, out *bufio.Writer) error {
 		return err
 	}
 	var sections []*section
+	var lone []*listing
 	for _, g := range v.groups {
 		s := v.sections[g.Name]
 		slices.SortFunc(s.Listed, func(a, b *listing) int {
 			return cmp.Or(slices.Index(standings, a.Standing)-slices.Index(standings, b.Standing), naturally(a.Name, b.Name))
 		})
 		slices.SortFunc(s.Sweeps, func(a, b *listing) int { return naturally(a.Name, b.Name) })
-		sections = append(sections, s)
+		if sections = append(sections, s); s.Lone() != nil {
+			s.Lone().Assumptions, lone = s.Assumptions, append(lone, s.Lone())
+		}
 	}
 	concerns, others := v.attention()
 	err = page.Execute(out, map[string]any{
 		"Style": template.CSS(style), "Manifest": v.folder.Manifest, "Summary": v.Summary, "Seconds": v.seconds, "Pending": v.pending,
-		"Concerns": concerns, "Others": others, "Sections": sections,
+		"Concerns": concerns, "Others": others, "Sections": sections, "Lone": lone,
 	})
 	if failure != nil {
 		return fmt.Errorf("cannot make a trace's page: %w", failure)

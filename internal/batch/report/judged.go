@@ -2,6 +2,7 @@ package report
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/vscheck/vscheck/internal/batch"
 	"github.com/vscheck/vscheck/internal/batch/score"
@@ -44,6 +45,16 @@ func (j *judged) label() string {
 		return j.row.Label()
 	}
 	return j.verdict()
+}
+
+// known reports whether the job is met by something that is bad news all the same, and so should not look like a pass.
+func (j *judged) known() bool {
+	if j.Standing != score.Met {
+		return false
+	} else if j.row != nil && j.row.Score != "" {
+		return slices.Contains([]batch.Score{batch.Altered, batch.OtherFault, batch.Exploitable}, j.row.Score)
+	}
+	return j.verdict() == string(scheduler.Failed) || j.verdict() == string(scheduler.Incomplete)
 }
 
 func (j *judged) seconds() float64 {

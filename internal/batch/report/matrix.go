@@ -28,6 +28,7 @@ type axis struct {
 type cell struct {
 	Summary
 	Label, Anchor string // of the first job of the gravest standing
+	Known         bool   // of its only job
 }
 
 func (a *axis) Values() []string { return slices.SortedFunc(maps.Keys(a.Counts), naturally) }
@@ -62,6 +63,7 @@ func (m *matrix) add(j *judged, anchor string) {
 	if c.add(j.Standing); c.Jobs == 1 || c.Standing() != before {
 		c.Label, c.Anchor = j.label(), anchor
 	}
+	c.Known = c.Jobs == 1 && j.known()
 }
 
 // A grid has the last axes across, and the others down.

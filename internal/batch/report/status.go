@@ -117,9 +117,10 @@ func (s *statusView) write(_ context.Context, out *bufio.Writer) error {
 	}
 	fmt.Fprintf(out, "\n%s of %s done, %s running, %s waiting; %s unmet so far\n\n",
 		prose.Number(s.Done), prose.Count(s.Jobs, "job"), prose.Number(s.Running), prose.Number(s.Waiting), prose.Number(s.Summary.Unmet))
-	if s.table.writeGroups(out); s.State == running {
+	if s.State == running {
 		s.writeWork(out)
 	}
+	s.table.writeGroups(out)
 	s.table.writeAttention(out)
 	return nil
 }
@@ -130,7 +131,7 @@ func (s *statusView) writeWork(out *bufio.Writer) {
 	for _, w := range s.Workers {
 		slots, rows = slots+w.Slots, append(rows, []field{{text: w.Name}, {text: prose.Number(w.Slots), right: true}})
 	}
-	fmt.Fprintf(out, "\n%s with %s\n", prose.Count(len(s.Workers), "worker"), prose.Count(slots, "slot"))
+	fmt.Fprintf(out, "%s with %s\n", prose.Count(len(s.Workers), "worker"), prose.Count(slots, "slot"))
 	s.writeSome(out, rows)
 
 	rows = [][]field{headings("running", "for", "on")}
@@ -142,6 +143,7 @@ func (s *statusView) writeWork(out *bufio.Writer) {
 		rows = append(rows, []field{{text: job.Name}, {text: since(job.Since), right: true}, {text: where}})
 	}
 	s.writeSome(out, rows)
+	out.WriteString("\n")
 }
 
 func (s *statusView) writeSome(out *bufio.Writer, rows [][]field) {
