@@ -40,12 +40,15 @@ type division struct {
 
 // A loan is a lot that is lent. Only some are in the queue at a time.
 type loan struct {
-	Lot   *scheduler.Lot
-	Quota int64 // of the limit on executions
+	Lot    *scheduler.Lot
+	Quota  int64             // of the limit on executions
+	Result *scheduler.Result // once it is back
 
-	part  string // once it is sent
-	reply *batch.Reply
+	part    string         // once it is sent
+	failure *batch.Outcome // in place of the result
 }
+
+func (l *loan) answered() bool { return l.Result != nil || l.failure != nil }
 
 func newDivision(job batch.Job, splitAfter int64, handover batch.Reply) *division {
 	d := &division{job: job, SplitAfter: splitAfter, Ledger: handover.Ledger, Seconds: handover.Seconds}
@@ -101,7 +104,7 @@ func (d *division) timeLeft() (left time.Duration, ok bool) {
 
 // next returns the task of the oldest loan that has not been sent, if there is one.
 func (d *division) next() (batch.Task, bool) {
-	i := slices.IndexFunc(d.Loans, func(l *loan) bool { return l.part == "" })
+	i := slices.IndexFunc(d.Loans, func(l *loan) bool { return l.part == "" && !l.answered() })
 	if _, over := d.over(); over || i < 0 {
 		return batch.Task{}, false
 	}
@@ -116,19 +119,21 @@ func (d *division) next() (batch.Task, bool) {
 // take notes a lot's reply, unless it is not awaited, and settles the lots whose turn has come.
 func (d *division) take(r batch.Reply) {
 	i := slices.IndexFunc(d.Loans, func(l *loan) bool { return l.part == r.Part })
-	if _, over := d.over(); over || i < 0 || d.Loans[i].reply != nil {
+	if _, over := d.over(); over || i < 0 || d.Loans[i].answered() {
 		return
 	}
-	d.Loans[i].reply = &r
+	d.Loans[i].Result, d.Loans[i].failure = r.Settles, r.Outcome
 	d.out, d.turn, d.Seconds = d.out-1, d.turn+1, d.Seconds+r.Seconds
-	for len(d.Loans) > 0 && d.Loans[0].reply != nil && !d.Ledger.Done() {
+	for len(d.Loans) > 0 && d.Loans[0].answered() && !d.Ledger.Done() {
 		oldest := d.Loans[0]
-		if oldest.reply.Settles == nil {
-			d.failure = oldest.reply.Outcome
+		if d.failure = oldest.failure; d.failure != nil {
 			return
 		}
-		d.Ledger.Settle(oldest.Lot, *oldest.reply.Settles)
+		d.Ledger.Settle(oldest.Lot, *oldest.Result)
 		d.Loans = slices.Delete(d.Loans, 0, 1)
+		if y := oldest.Result.Yield; y != nil && y.Unfit {
+			d.Loans, d.out = nil, 0 // the search has started afresh
+		}
 		d.lend()
 	}
 }
@@ -155,8 +160,8 @@ func (d *division) close() batch.Task {
 	t := taskOf(d.job, 0)
 	t.Stopped, _ = d.over()
 	for _, l := range d.Loans {
-		if l.reply != nil && l.reply.Settles != nil {
-			d.Ledger.Settle(l.Lot, *l.reply.Settles)
+		if l.Result != nil {
+			d.Ledger.Settle(l.Lot, *l.Result)
 		}
 	}
 	t.Ledger, d.Loans, d.out = d.Ledger, nil, 0
