@@ -68,14 +68,16 @@ func TestDivision(t *testing.T) {
 		"first finding": {with(scenario("philosophers", "N=8"), func(s *batch.Spec) { s.Strategy = "source" }), scheduler.Failed, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			const steps = 1000
+			steps := int64(1000)
+			if !c.job.Spec.NoSampling {
+				steps = 10_000 // the first samples need a larger search
+			}
 			alone := &fakeQueue{slots: 1, answer: answer}
 			want := resultOf(t, c.job, steps, alone)
 			if want.Verdict != c.verdict || c.ended != 0 && want.Executions+want.Cut != c.ended || len(alone.submitted) < 3 {
 				t.Errorf("%d tasks gave %s, with %+v", len(alone.submitted), want.Verdict, want.Counts)
 			}
-			t.Log(len(alone.submitted), want.Counts)
-			got := resultOf(t, c.job, steps, &fakeQueue{slots: 16, answer: answer, stopAfter: 50})
+			got := resultOf(t, c.job, steps, &fakeQueue{slots: 16, answer: answer, stopAfter: 15})
 			if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(scheduler.Result{}, "Seconds"), cmpopts.IgnoreFields(scheduler.Finding{}, "TraceFile")); diff != "" {
 				t.Errorf("on many workers, and interrupted, the result differs:\n%s", diff)
 			}
