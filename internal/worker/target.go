@@ -85,7 +85,7 @@ func open(target tracefile.Target, joining bool) (ipc.Program, ipc.Config, error
 		}
 		return ipc.Func(scenario.Harness), config, scenario.Prepare(config.Params)
 	case tracefile.Harness:
-		h, err := loadHarness(target)
+		h, err := lastHarness.get(target, loadHarness)
 		if err != nil {
 			return nil, config, err
 		}
@@ -95,7 +95,7 @@ func open(target tracefile.Target, joining bool) (ipc.Program, ipc.Config, error
 		program, err := h.Open(&config)
 		return program, config, err
 	case tracefile.CProgram:
-		object, err := Build(target)
+		object, err := lastObject.get(target, Build)
 		if err != nil {
 			return nil, config, err
 		}

@@ -18,7 +18,7 @@ type machineError struct{ error }
 // a bar in it is left out, since that is how a compiler quotes the user's source.
 var trouble = regexp.MustCompile(`(?im)^[^|\n]*(` +
 	`: (no space left on device|disk quota exceeded|read-only file system|too many open files( in system)?|cannot allocate memory|file too large)\W*$|` +
-	`the C compiler "[^"]*" was not found|needs the go command|needs cgo|no place to cache builds|` +
+	`the C compiler "[^"]*" was not found|needs the go command|needs cgo|cannot run C programs|no place to cache builds|` +
 	`cannot start a worker|cannot make the worker's journal|cannot reserve address space)`)
 
 // machineFault returns the first of an outcome's errors that the machine is to blame for.

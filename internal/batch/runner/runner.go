@@ -64,6 +64,9 @@ func (r *Runner) do(ctx context.Context, task batch.Task) (reply batch.Reply, er
 	case opened.Package != nil:
 		reply.Outcome, err = runTests(ctx, task.Spec, opened.Package, j)
 	default:
+		// The other parts of a search may have been done on other machines.
+		opened.Localize(&task.Lot)
+		opened.Localize(&task.Ledger)
 		reply, err = r.search(ctx, task, j)
 	}
 	if errors.As(err, new(machineError)) {
@@ -71,14 +74,13 @@ func (r *Runner) do(ctx context.Context, task batch.Task) (reply batch.Reply, er
 	} else if err != nil {
 		reply.Outcome = &batch.Outcome{Error: err.Error()}
 	}
-	if reply.Seconds = time.Since(began).Seconds(); reply.Outcome == nil {
-		return reply, nil
+	if reply.Seconds = time.Since(began).Seconds(); reply.Outcome != nil {
+		reply.Outcome.Seconds = reply.Seconds
+		if err := machineFault(reply.Outcome); err != nil {
+			return reply, err
+		}
 	}
-	reply.Outcome.Seconds = reply.Seconds
-	if err := machineFault(reply.Outcome); err != nil {
-		return reply, err
-	}
-	opened.Restore(reply.Outcome)
+	opened.Restore(&reply)
 	return reply, nil
 }
 
