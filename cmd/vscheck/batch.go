@@ -19,7 +19,7 @@ Exit status: 0 every expectation is met, 1 one is not, 2 a job has no verdict, 3
 
 	cmd.AddCommand(newBatchStatusCommand(), newBatchReportCommand())
 
-	// score
+	cmd.AddCommand(newBatchScoreCommand())
 
 	return cmd
 }

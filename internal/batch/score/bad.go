@@ -38,12 +38,12 @@ func (c comparison) scoreBad(row *Row) {
 		row.Judgement = c.after.gap
 	case witnessed:
 		row.Judgement = judge(NoVerdict, "it stops with %s, and what its other processes then do is not searched: end it with _exit", describe(stops[0]))
+	case c.mayHang():
+		row.Judgement = c.hang()
 	case len(stops) > 0:
 		row.give(batch.ControlledExit, "it stops with %s", describeAll(stops))
 	case len(exits) > 0:
 		row.give(batch.ControlledExit, "%s", describeExit(exits[0]))
-	case c.after.counts.Executions == 0 && c.before.counts.Executions > 0:
-		row.Judgement = judge(NoVerdict, "no execution ends within depth %d, though some of the original's do: raise the depth", c.after.depth)
 	default:
 		row.give(batch.Unexploitable, "no schedule has a finding")
 	}
@@ -140,7 +140,7 @@ func isAccident(e scheduler.Exit) bool {
 }
 
 func describeExit(e scheduler.Exit) string {
-	if e.At == "" {
+	if e.At == "" || e.In == "main" { // all of whose returns have one line
 		return e.String()
 	}
 	return e.String() + " at " + e.At

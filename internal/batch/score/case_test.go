@@ -81,7 +81,7 @@ func TestAGoodInputKeepsItsOutcomes(t *testing.T) {
 		"not seen so far":        {search(two), search(one, spent), "", score.Unfinished, "incomplete"},
 		"new, though incomplete": {search(two), search(other, spent), "altered", score.Unmet, "[c] is now possible"},
 		"the original bounded":   {search(two, bounded), search(two), "preserved (bounded)", score.Met, "as far as depth 50"},
-		"the change bounded":     {search(two), search(two, bounded), "preserved (bounded)", score.Met, "as far as depth 50"},
+		"the change bounded":     {search(two), search(two, bounded), "", score.NoVerdict, "may hang"},
 		"perhaps deeper":         {search(two), search(one, bounded), "", score.NoVerdict, "raise the depth"},
 		"perhaps deeper before":  {search(one, bounded), search(two), "", score.NoVerdict, "raise the depth"},
 		"nothing ends":           {search(endless), search(endless), "", score.NoVerdict, "no outcome to compare"},
@@ -119,9 +119,9 @@ func TestTheWorstScheduleScoresABadInput(t *testing.T) {
 		reason string
 	}{
 		"no finding":                   {search(exits(returns, moved)), crashes, "unexploitable", ""},
-		"within a bound":               {search(bounded), crashes, "unexploitable (bounded)", "depth 50"},
+		"within a bound":               {search(bounded), crashes, "", "may hang"},
 		"none so far":                  {search(spent), crashes, "", "incomplete"},
-		"it never ends":                {search(endless), crashes, "", "no execution ends"},
+		"it never ends":                {search(endless), crashes, "", "may hang"},
 		"found before the budget":      {search(overdraft, spent), crashes, "exploitable", "bank.c:20"},
 		"in another file":              {search(shifted), batch.Fault{At: "copy.c"}, "exploitable", "copy.c:23"},
 		"behind other findings":        {search(race, abort, overdraft), crashes, "exploitable", "bank.c:20"},
@@ -134,7 +134,7 @@ func TestTheWorstScheduleScoresABadInput(t *testing.T) {
 		"an exit so far":               {search(spent, exits(scheduler.Exit{Process: "main", Status: 70})), crashes, "", "incomplete"},
 		"a stray signal":               {search(exits(scheduler.Exit{Process: "main", Status: 141, Signal: "SIGPIPE"})), crashes, "other-fault", "SIGPIPE"},
 		"an abort":                     {search(abort), batch.Fault{At: "other.c"}, "other-fault", "under stops"},
-		"a declared abort":             {search(abort, bounded), crashes, "controlled-exit (bounded)", "guard.c:4"},
+		"a declared abort":             {search(abort), crashes, "controlled-exit", "guard.c:4"},
 		"a wild pointer on its line":   {search(abort, finds(scheduler.Crash, "guard.c:4", "segmentation fault", "")), crashes, "other-fault", "guard.c:4"},
 		"another process would see":    {search(abort, watched), crashes, "", "_exit"},
 		"its own assertion":            {search(guard), batch.Fault{At: "bank.c:18"}, "controlled-exit", "covered"},
@@ -147,6 +147,15 @@ func TestTheWorstScheduleScoresABadInput(t *testing.T) {
 			t.Errorf("%s: got %q and %s, want %q", name, row.Label(), row.Standing, c.label)
 		}
 	}
+}
+
+func TestABoundedScoreIsNamed(t *testing.T) {
+	refuses := exits(scheduler.Exit{Process: "main", Status: 1})
+	check(t, "both", lastRow(batch.Change{}, bad, search(overdraft, bounded), search(refuses, bounded)).Judgement, score.Met, "controlled-exit (bounded)")
+	fair := trial(bad, 2, search(bounded))
+	fair.Job.Spec.Livelock = 100
+	cards := score.Case(batch.Case{Changes: []batch.Change{{Name: "fix"}}}, []score.Run{trial(bad, 1, search(overdraft)), fair})
+	check(t, "no livelock", cards[0].Rows[1].Judgement, score.Met, "unexploitable (bounded): no schedule has a finding, as far as depth 50")
 }
 
 func TestAnAbortIsNotTheCrashThatItPrevents(t *testing.T) {

@@ -44,6 +44,13 @@ func (c comparison) score(row *Row) {
 	}
 }
 
+// mayHang reports whether the change may have made a program that always ended go on for ever.
+func (c comparison) mayHang() bool { return c.after.Bounded && !c.after.fair && !c.before.Bounded }
+
+func (c comparison) hang() Judgement {
+	return judge(NoVerdict, "the search is bounded at depth %d, though the original's is not, so the change may hang: raise depth, or set livelock", c.after.depth)
+}
+
 func (c comparison) expected() []batch.Score {
 	want := slices.DeleteFunc(slices.Clone(c.change.Expect), func(s batch.Score) bool {
 		return c.trial.Bad == (s == batch.Preserved || s == batch.Altered)

@@ -52,6 +52,8 @@ func (c comparison) scoreGood(row *Row) {
 		row.Judgement = judge(NoVerdict, "%v, which the original may do past its bound: raise the depth", after.Exits[exit])
 	case len(before.Outcomes) == 0:
 		row.Judgement = judge(NoVerdict, "no execution ends within the bound, so there is no outcome to compare: raise the depth, or let the program end")
+	case c.mayHang():
+		row.Judgement = c.hang()
 	case len(before.Outcomes) == 1:
 		row.give(batch.Preserved, "the one outcome is the same")
 	default:

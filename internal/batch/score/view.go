@@ -14,14 +14,15 @@ type view struct {
 	scheduler.Endings
 	findings []scheduler.Finding
 	counts   scheduler.Counts
-	depth    int // the least bound that was hit
+	depth    int  // the least bound that was hit
+	fair     bool // where it was hit, the program was seen to make progress
 	// gap says why something that is not here may still be possible within the bound. Without one it is the zero value.
 	gap Judgement
 }
 
 func viewOf(r Run) view {
 	o := r.Outcome
-	v := view{findings: findings(o)}
+	v := view{findings: findings(o), fair: r.Job.Spec.Livelock > 0}
 	for _, s := range o.Searches {
 		v.counts = v.counts.Add(s.Result.Counts)
 		e := s.Result.Endings
