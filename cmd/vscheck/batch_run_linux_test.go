@@ -1,0 +1,128 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/vscheck/vscheck/internal/batch/store"
+)
+
+// dividing reports whether a run has settled a part of a divided search.
+func dividing(out string) bool {
+	r, err := store.Open(out)
+	if err != nil {
+		return false
+	}
+	defer r.Close()
+	p, _ := r.Progress()
+	return p != nil && slices.ContainsFunc(p.Running, func(r store.Running) bool { return r.Parts > 0 && r.Executions > 0 })
+}
+
+func filesIn(out, pattern string) map[string]os.FileInfo {
+	paths, _ := filepath.Glob(filepath.Join(out, pattern))
+	files := map[string]os.FileInfo{}
+	for _, path := range paths {
+		files[path], _ = os.Stat(path)
+	}
+	return files
+}
+
+func TestCampaignSurvivesKills(t *testing.T) {
+	const jobs, results = 1 + 6 + 8 + 8, "results/*/*"
+	file, calm := writeCampaign(t, `
+[[target]]
+scenario = "bench/counter"
+define = { N = 4, K = 3 }
+
+[[target]]
+scenario = "philosophers"
+expect = "failed"
+matrix.define.N = [2, 3, 4, 5, 6, 7]
+
+[[target]]
+scenario = ["bench/readers", "bench/lastzero"]
+matrix.define.N = [2, 4, 6, 8]
+matrix.depth = [12, 1000]
+`)
+	run := func(out string, flags ...string) *process {
+		return launch(t, "vscheck", append([]string{"batch", "run", file, "--out", out, "--json", "--split-after", "200000"}, flags...)...)
+	}
+	want := run(calm, "-j", "2").exits(0, "").facts(calm)
+
+	address, out := freeAddress(t), t.TempDir()
+	flags := []string{"-j", "0", "--listen", address, "--patience", "1s"}
+	coordinator := run(out, flags...)
+	coordinator.awaitNotice("waiting for a worker")
+	run(out).exits(2, "another vscheck batch run is using")
+	launch(t, "vscheck", "worker", "--nats", "nats://"+address).exits(2, "credentials")
+
+	victim, survivor := joinWorker(coordinator, address, out), joinWorker(coordinator, address, out)
+	victim.awaitNotice("working for campaign")
+	survivor.awaitNotice("working for campaign")
+	coordinator.await("the division of a search", func() bool { return dividing(out) })
+	victim.kill()
+	coordinator.awaitNotice("its tasks go to others")
+	coordinator.await("a result and a checkpoint", func() bool { return len(filesIn(out, results)) > 0 && len(filesIn(out, "searches/*")) > 0 })
+	coordinator.kill()
+	before := filesIn(out, results)
+	if len(before) == jobs {
+		t.Fatal("the campaign was over before its coordinator was killed")
+	}
+
+	coordinator = run(out, flags...)
+	if diff := cmp.Diff(want, coordinator.exits(0, "").facts(out)); diff != "" {
+		t.Errorf("the report differs from that of an undisturbed run:\n%s", diff)
+	}
+	survivor.exits(0, "the campaign is finished")
+	after := filesIn(out, results)
+	if left := filesIn(out, "searches/*"); len(after) != jobs || len(left) > 0 {
+		t.Errorf("%d jobs have left %d results and %d checkpoints", jobs, len(after), len(left))
+	}
+	for path, first := range before {
+		if !os.SameFile(first, after[path]) || !first.ModTime().Equal(after[path].ModTime()) {
+			t.Errorf("%s was stored twice", path)
+		}
+	}
+}
+
+// A terminal's Ctrl-C reaches the whole group, and no search that it stops may pass for a result.
+func TestCampaignIsInterrupted(t *testing.T) {
+	file, out := writeCampaign(t, `
+[[target]]
+scenario = "bench/readers"
+define.N = 40
+matrix.strategy = ["dpor", "random"]
+time_limit = "1h"
+`)
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+		p := launch(t, "vscheck", "batch", "run", file, "--out", out, "-j", "2", "--split-after", "1000")
+		p.await("the division of a search", func() bool { return dividing(out) })
+		syscall.Kill(-p.Process.Pid, signal)
+		p.exits(3, "the same command goes on from there")
+		if results, searches := filesIn(out, "results/*/*"), filesIn(out, "searches/*"); len(results) != 0 || len(searches) != 1 {
+			t.Errorf("%v has left %d results and %d checkpoints, want one checkpoint", signal, len(results), len(searches))
+		}
+	}
+}
+
+// A limit on the size of files stands for a full disk. As it rises, one kind of file after another comes to fit.
+func TestCampaignOnFullDisk(t *testing.T) {
+	file, calm := writeCampaign(t, `
+[[target]]
+scenario = "philosophers"
+expect = "failed"
+matrix.define.N = [2, 3, 8]
+`)
+	want, out := launch(t, "vscheck", "batch", "run", file, "--out", calm, "--json").exits(0, "").facts(calm), t.TempDir()
+	for _, blocks := range []string{"1", "4", "16"} {
+		launch(t, "sh", "-c", `ulimit -f "$0" && exec vscheck batch run "$1" --out "$2"`, blocks, file, out).exits(2, "file too large")
+	}
+	if diff := cmp.Diff(want, launch(t, "vscheck", "batch", "run", file, "--out", out, "--json").exits(0, "").facts(out)); diff != "" {
+		t.Errorf("the report differs from that of an undisturbed run:\n%s", diff)
+	}
+}
