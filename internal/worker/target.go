@@ -8,6 +8,7 @@ import (
 
 	"github.com/vscheck/vscheck/internal/cbuild"
 	"github.com/vscheck/vscheck/internal/chost"
+	"github.com/vscheck/vscheck/internal/gobuild"
 	"github.com/vscheck/vscheck/internal/harness"
 	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/internal/snapshot"
@@ -64,6 +65,14 @@ func Identify(target tracefile.Target) (digest, build string, err error) {
 		return "", "", err
 	}
 	return object.Digest, object.Key, nil
+}
+
+// Forget undoes [Aim] for a package that no job will run again.
+func Forget(p *gobuild.Package) {
+	testPackages.Range(func(key, _ any) bool {
+		testPackages.CompareAndDelete(key, p)
+		return true
+	})
 }
 
 func loadHarness(target tracefile.Target) (*harness.Harness, error) {

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"slices"
+	"sync"
 
 	"github.com/vscheck/vscheck/internal/batch"
 	"github.com/vscheck/vscheck/internal/cache"
@@ -23,11 +23,14 @@ type Depot struct {
 	shelf cache.Shelf
 	get   func(ctx context.Context, hash string) ([]byte, error)
 
-	life context.Context // of the builds of Go packages, which jobs share
+	life context.Context // of the builds of Go packages, which later jobs use again
 	end  context.CancelFunc
 
 	parcels memo[*contents]
-	codes   memo[*unpacked]
+	builds  memo[built]
+
+	mu   sync.Mutex
+	idle []*desk // the last to be left is last
 }
 
 // contents is a parcel with its model files.
@@ -36,17 +39,12 @@ type contents struct {
 	files map[string][]byte
 }
 
-// unpacked is code that is ready to run.
-type unpacked struct {
-	folder string
-	digest string
-	tested *gobuild.Package
-	paths  []twoPaths
-}
+// built is C that is ready to run.
+type built struct{ folder, digest string }
 
 // NewDepot returns a depot in a folder, or in vscheck's cache if that is "".
 func NewDepot(folder string, get func(ctx context.Context, hash string) ([]byte, error)) *Depot {
-	d := &Depot{shelf: cache.Shelf{Path: "parcels", Keep: 5 * cache.Day}, get: get, codes: memo[*unpacked]{limit: 1 << 12}}
+	d := &Depot{shelf: cache.Shelf{Path: "parcels", Keep: 5 * cache.Day}, get: get, builds: memo[built]{limit: 1 << 12}}
 	if whole, err := filepath.Abs(folder); err == nil && folder != "" {
 		d.shelf.Path = whole
 	}
@@ -60,8 +58,16 @@ func NewDepot(folder string, get func(ctx context.Context, hash string) ([]byte,
 	return d
 }
 
-// Close ends the builds of the depot's Go packages.
-func (d *Depot) Close() { d.end() }
+// Close ends the builds of the depot's Go packages, and leaves its folders to others.
+func (d *Depot) Close() {
+	d.end()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, k := range d.idle {
+		k.close()
+	}
+	d.idle = nil
+}
 
 // Opened is a job that can be run here.
 type Opened struct {
@@ -72,39 +78,44 @@ type Opened struct {
 	// Package is that of a [batch.GoPackage]. Target is aimed at it.
 	Package *gobuild.Package
 
-	paths []twoPaths
+	paths   []twoPaths
+	release func()
+}
+
+// Close leaves the job's folder to other jobs.
+func (o *Opened) Close() {
+	if o.release != nil {
+		o.release()
+		o.release = nil
+	}
 }
 
 // Open fetches, checks and unpacks a parcel, unless that has been done. See [UnfitError].
-func (d *Depot) Open(ctx context.Context, spec batch.Spec, hash string) (*Opened, error) {
+func (d *Depot) Open(ctx context.Context, spec batch.Spec, hash string) (_ *Opened, err error) {
 	o, c := &Opened{Target: spec.Target, Sweep: spec.Sweep}, new(contents)
 	if hash != "" {
-		var err error
 		if c, err = d.parcels.get(ctx, hash, func() (*contents, error) { return d.fetch(ctx, hash) }); err != nil {
 			return nil, err
 		}
 	}
 	o.Target.Contents = c.files
-	if spec.Target.Kind == job.Scenario {
-		return o, o.findSource(c.Source)
-	} else if c.Code == "" {
-		return nil, unfit("%s has come without its sources", spec.Target.Name)
+	switch {
+	case spec.Target.Kind == job.Scenario:
+		err = o.findSource(c.Source)
+	case c.Code == "":
+		err = unfit("%s has come without its sources", spec.Target.Name)
+	case spec.Target.Kind == batch.GoPackage:
+		err = d.openGo(ctx, o, c.Code)
+	default:
+		var b built
+		b, err = d.build(ctx, spec.Target, c.Code)
+		o.Target.Snapshot, o.Target.Digest = b.folder, b.digest
 	}
-	u, err := d.code(ctx, spec.Target, c.Code)
 	if err != nil {
+		o.Close()
 		return nil, err
 	}
-	if o.Package, o.paths = u.tested, u.paths; u.tested == nil {
-		o.Target.Snapshot, o.Target.Digest = u.folder, u.digest
-		return o, nil
-	}
-	// Its model shows the files of this host, so paths into the user's tree must lead to the copy.
-	o.Localize(&o.Target)
-	if spec.Sweep != nil {
-		o.Sweep = new(*spec.Sweep)
-		o.Localize(o.Sweep)
-	}
-	return o, worker.Aim(&o.Target, u.tested)
+	return o, nil
 }
 
 // findSource pairs the two copies of a scenario's C.
@@ -158,72 +169,38 @@ func (d *Depot) fetch(ctx context.Context, hash string) (c *contents, err error)
 	return c, nil
 }
 
-// code returns a target's code, unpacked and built.
-func (d *Depot) code(ctx context.Context, t job.Target, hash string) (*unpacked, error) {
-	// Targets with other tags can come to the same Go files.
-	key := fmt.Sprint(hash, " ", t.Race, " ", t.Tags)
-	find := func() (*unpacked, error) { return d.prepare(ctx, t, hash) }
-	u, err := d.codes.get(ctx, key, find)
-	if err == nil && !cache.Use(u.folder) { // the cache has been emptied
-		d.codes.forget(key)
-		return d.codes.get(ctx, key, find)
-	}
-	return u, err
-}
-
-func (d *Depot) prepare(ctx context.Context, t job.Target, hash string) (u *unpacked, err error) {
-	var c code
-	if err := d.decode(ctx, hash, &c); err != nil {
-		return nil, err
-	}
-	u, fresh := new(unpacked), false
-	u.folder, err = d.shelf.Entry(hash[:32], func(folder string) error { fresh = true; return d.unpack(ctx, folder, c.Files) })
-	if err == nil && !fresh {
-		err = d.unpack(ctx, u.folder, c.Files)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot unpack the job's inputs: %w", err)
-	}
-	if c.Go != nil {
-		err = u.loadGo(d.life, t, c)
-	} else {
-		t.Snapshot = u.folder
-		u.digest, _, err = worker.Identify(t)
-	}
-	if err != nil {
-		reason := err.Error()
-		(&Opened{paths: u.paths}).Restore(&reason)
-		return nil, cmp.Or(context.Cause(d.life), context.Cause(ctx), error(&UnfitError{reason}))
-	}
-	return u, nil
-}
-
-func (u *unpacked) loadGo(ctx context.Context, t job.Target, c code) (err error) {
-	here := func(path string) string { return filepath.Join(u.folder, nameOf(path)) }
-	u.paths = []twoPaths{{here(c.Go.Root), c.Go.Root}}
-	for _, path := range c.Go.Named {
-		u.paths = append(u.paths, twoPaths{here(path), path})
-	}
-	u.paths = append(u.paths, twoPaths{here: u.folder})
-	workspace, patterns := "off", slices.Clone(c.Go.Patterns)
-	if c.Go.Workspace != "" {
-		workspace = here(c.Go.Workspace)
-	}
-	for i, pattern := range patterns {
-		if filepath.IsAbs(pattern) {
-			patterns[i] = here(pattern)
+// build returns a C target's snapshot, unpacked and built.
+func (d *Depot) build(ctx context.Context, t job.Target, hash string) (built, error) {
+	find := func() (b built, err error) {
+		var c code
+		if err := d.decode(ctx, hash, &c); err != nil {
+			return b, err
 		}
+		fresh := false
+		b.folder, err = d.shelf.Entry(hash[:32], func(folder string) error { fresh = true; return d.mend(ctx, folder, c.Files) })
+		if err == nil && !fresh {
+			err = d.mend(ctx, b.folder, c.Files)
+		}
+		if err != nil {
+			return b, cannotUnpack(err)
+		}
+		t.Snapshot = b.folder
+		if b.digest, _, err = worker.Identify(t); err != nil {
+			return b, d.unfit(ctx, err.Error())
+		}
+		return b, nil
 	}
-	settings := gobuild.Settings{Dir: here(c.Go.Root), Tags: t.Tags, Race: t.Race, Env: append(c.Go.Env, "GOWORK="+workspace)}
-	if u.tested, err = loadOne(ctx, settings, patterns); err != nil {
-		return err
+	b, err := d.builds.get(ctx, hash, find)
+	if err == nil && !cache.Use(b.folder) { // the cache has been emptied
+		d.builds.forget(hash)
+		return d.builds.get(ctx, hash, find)
 	}
-	if _, err := u.tested.Digest(); err != nil {
-		return err
-	}
-	installed, err := u.tested.Installed()
-	for i := range min(len(installed), len(c.Go.Installed)) {
-		u.paths = append(u.paths, twoPaths{installed[i], c.Go.Installed[i]})
-	}
-	return err
+	return b, err
 }
+
+// unfit blames the job for a build that has failed, unless it was interrupted.
+func (d *Depot) unfit(ctx context.Context, reason string) error {
+	return cmp.Or(context.Cause(d.life), context.Cause(ctx), error(&UnfitError{reason}))
+}
+
+func cannotUnpack(err error) error { return fmt.Errorf("cannot unpack the job's inputs: %w", err) }

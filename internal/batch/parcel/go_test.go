@@ -107,6 +107,39 @@ by a link
 	}
 }
 
+func TestGoJobsTakeTurnsOnAFolder(t *testing.T) {
+	dir, b, folder := write(t, t.TempDir(), module+"-- m/a/testdata/old/file --\n"), newBlobs(), t.TempDir()
+	spec, depot, other := packageIn(filepath.Join(dir, "m/a")), NewDepot(folder, b.get), NewDepot(folder, b.get)
+	defer depot.Close()
+	defer other.Close()
+	open := func(d *Depot, hash string) *Opened {
+		opened, err := d.Open(t.Context(), spec, hash)
+		must(t, err)
+		t.Cleanup(opened.Close)
+		return opened
+	}
+	before := b.pack(t, spec)
+	must(t, os.RemoveAll(filepath.Join(dir, "m/a/testdata/old")))
+	write(t, dir, "-- m/a/testdata/old --\nnow a file\n-- m/b/text --\nnew\n")
+	after := b.pack(t, spec)
+
+	first := open(depot, before)
+	if open(other, after).Target.Folder == first.Target.Folder {
+		t.Fatal("two jobs have one folder")
+	}
+	write(t, first.Target.Folder, "-- testdata/seed --\nspoilt\n-- left/behind.go --\n")
+	first.Close()
+	second := open(depot, after)
+	if second.Target.Folder != first.Target.Folder || second.Target.Digest == first.Target.Digest || exists(filepath.Join(second.Target.Folder, "left")) {
+		t.Errorf("after %+v comes %+v", first.Target, second.Target)
+	}
+	for file, want := range map[string]string{"testdata/seed": "", "testdata/old": "now a file\n", "../b/text": "new\n"} {
+		if got, err := os.ReadFile(filepath.Join(second.Target.Folder, file)); err != nil || string(got) != want {
+			t.Errorf("%s: got %q, %v", file, got, err)
+		}
+	}
+}
+
 func TestTooLargeAFileIsRefusedBeforeAnyIsRead(t *testing.T) {
 	dir, b := write(t, t.TempDir(), module), newBlobs()
 	must(t, os.Truncate(filepath.Join(dir, "m/a/testdata/seed"), maxFileSize+1))

@@ -22,10 +22,10 @@ var (
 	opensNothing = regexp.MustCompile(`^(bufio|bytes|cmp|context|embed|errors|flag|fmt|io|iter|log|log/slog|maps|path|reflect|regexp|runtime|` +
 		`slices|sort|strconv|strings|testing|testing/(iotest|quick|synctest)|time|unique|unsafe|weak|` +
 		`(compress|container|encoding|hash|math|sync|unicode)(/.*)?|crypto/(hmac|md5|rand|sha\d+|subtle)|github\.com/vscheck/vscheck/vs)$`)
-	// compilesC matches what has a C compiler read files: cgo, the assembler, and package cprog.
-	compilesC = regexp.MustCompile(`(?m)^\s*(import[\s(]+)?"C"|^#include "[^"]*/|vscheck/vs/cprog"`)
+	// includes matches the uses of cgo and of the assembler that can read a header anywhere.
+	includes = regexp.MustCompile(`(?m)^\s*(import[\s(]+)?"C"|^#include "[^"]*/`)
 	// climbs matches the ways in which code gets to the folders above its own, and climbsByName those open to data.
-	climbs       = regexp.MustCompile(`\b(Getwd|Caller|Callers|filepath\.Abs|EvalSymlinks|Executable)\(|"PWD"`)
+	climbs       = regexp.MustCompile(`\b(Getwd|Caller|Callers|filepath\.Abs|EvalSymlinks|Executable)\(|"PWD"|vscheck/vs/cprog"`)
 	climbsByName = regexp.MustCompile("(^|[^.])\\.\\.[/\\\\]|[\"`/]\\.\\.[\"`]")
 	// readsGo matches the signs that code takes Go files for data.
 	readsGo = regexp.MustCompile(`\.go"|"go/(build|importer|parser)"|x/tools/go/`)
@@ -44,8 +44,8 @@ func (s *selection) addData(packages []gobuild.Input, named []string) {
 		opens = opens || slices.ContainsFunc(p.Imports, func(path string) bool { return !opensNothing.MatchString(path) })
 		for _, file := range p.Files {
 			text := s.text(file)
-			if compilesC.Match(text) {
-				opens, leaves = true, true
+			if includes.Match(text) {
+				opens, leaves, s.headers = true, true, s.headers || !p.Downloaded
 			}
 			leaves = leaves || climbs.Match(text) || climbsByName.Match(text)
 			s.withGo = s.withGo || readsGo.Match(text)

@@ -24,6 +24,8 @@ type goSettings struct {
 	Env       []string `json:"env"`
 	// Named are the files and folders in the tree to which the job's arguments lead by absolute paths.
 	Named []string `json:"named,omitzero"`
+	// Headers says that cgo or the assembler may read files whose changes the go command does not notice.
+	Headers bool `json:"headers,omitzero"`
 	// Digest covers the version of Go, and those of the downloaded modules.
 	Digest    string   `json:"digest"`
 	Installed []string `json:"installed"`
@@ -89,6 +91,7 @@ func (p *Packer) packGo(ctx context.Context, into *tree, t job.Target, named []s
 		}
 	}
 	s.addData(inputs.Packages, named)
+	into.Go.Headers = s.headers
 	for _, path := range named {
 		if _, isFile := s.files[path]; isFile || s.walked[path] != 0 {
 			into.Go.Named = append(into.Go.Named, path)

@@ -69,6 +69,7 @@ func (b *blobs) open(t testing.TB, spec batch.Spec, hash string) *Opened {
 	t.Cleanup(depot.Close)
 	opened, err := depot.Open(t.Context(), spec, hash)
 	must(t, err)
+	t.Cleanup(opened.Close)
 	return opened
 }
 
@@ -181,9 +182,9 @@ func TestNoPathLeavesTheFolder(t *testing.T) {
 	blob, _ := b.put([]byte("text"))
 	folder, depot := filepath.Join(outer, "tree"), NewDepot("", b.get)
 	must(t, os.Mkdir(folder, 0o777))
-	must(t, depot.unpack(t.Context(), folder, map[string]entry{"up": {Link: ".."}}))
+	must(t, depot.mend(t.Context(), folder, map[string]entry{"up": {Link: ".."}}))
 	for _, name := range []string{"../file", filepath.Join(outer, "file"), "up/file"} {
-		if err := depot.unpack(t.Context(), folder, map[string]entry{name: {Blob: blob}}); err == nil || exists(filepath.Join(outer, "file")) {
+		if err := depot.mend(t.Context(), folder, map[string]entry{name: {Blob: blob}}); err == nil || exists(filepath.Join(outer, "file")) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

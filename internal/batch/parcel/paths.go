@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/vscheck/vscheck/internal/batch"
 )
@@ -59,7 +60,7 @@ func (m *mover) visit(v reflect.Value) {
 		}
 		if outcome, ok := reflect.TypeAssert[batch.Outcome](v); ok {
 			for name, data := range outcome.Attachments { // the map is a copy by now
-				if strings.HasSuffix(name, ".json") {
+				if utf8.Valid(data) {
 					outcome.Attachments[name] = []byte(m.text(string(data)))
 				}
 			}

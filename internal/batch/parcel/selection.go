@@ -24,6 +24,7 @@ type selection struct {
 	ignored []os.FileInfo
 	tested  string // the package's folder
 	withGo  bool   // Go files are data too
+	headers bool   // see [goSettings.Headers]
 
 	files  map[string]fs.FileMode
 	texts  map[string][]byte // stand for their files

@@ -1,20 +1,60 @@
 package parcel
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/vscheck/vscheck/internal/batch"
 )
 
-// unpack makes a folder hold a tree. It leaves alone what is right, so it also mends
-// a folder that a test has written in, or that a loss of power has damaged.
+// unpack makes a folder hold a tree and no more. No other job may be using it.
 func (d *Depot) unpack(ctx context.Context, folder string, files map[string]entry) error {
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	folders := map[string]bool{".": true}
+	for name, e := range files {
+		if e != (entry{}) {
+			name = path.Dir(name)
+		}
+		for ; !folders[name]; name = path.Dir(name) {
+			folders[name] = true
+		}
+	}
+	var stray []string
+	err = fs.WalkDir(root.FS(), ".", func(name string, found fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if found.IsDir() && !folders[name] || !found.IsDir() && files[name] == (entry{}) {
+			stray = append(stray, name)
+		}
+		if found.IsDir() {
+			return root.Chmod(name, 0o755) // a test may have locked it
+		}
+		return nil
+	})
+	for _, name := range slices.Backward(stray) {
+		err = cmp.Or(err, root.Remove(name))
+	}
+	if err != nil {
+		return err
+	}
+	return d.mend(ctx, folder, files)
+}
+
+// mend puts in a folder what it lacks of a tree, or has wrong, as after a loss of power.
+func (d *Depot) mend(ctx context.Context, folder string, files map[string]entry) error {
 	root, err := os.OpenRoot(folder)
 	if err != nil {
 		return err
@@ -39,6 +79,10 @@ func (e entry) isAt(root *os.Root, name string) bool {
 		text, _ := root.Readlink(name)
 		return text == e.Link
 	case e.Blob != "":
+		info, err := root.Lstat(name)
+		if err != nil || !info.Mode().IsRegular() || (info.Mode()&0o100 != 0) != e.Executable {
+			return false
+		}
 		data, err := root.ReadFile(name)
 		return err == nil && batch.Hash(data) == e.Blob
 	}
