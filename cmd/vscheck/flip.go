@@ -165,7 +165,7 @@ func (f *flipFlags) aimSweep(cmd *cobra.Command, args []string) error {
 	}
 	switch {
 	case cmd.Flags().Changed("run"):
-		f.job.Target.Args = args[len(targets):]
+		f.job.Target.Args = append(f.job.Target.Args, args[len(targets):]...)
 		return f.aimAtTest(cmd, targets)
 	case len(targets) == 0:
 		return errors.New("flip needs a target: the C files of one program, a harness file, a scenario from vscheck list, or with --run a Go package")

@@ -45,6 +45,8 @@ type Sweep struct {
 	Out string // the folder for traces; without one there are none
 	// MaxTraces is the most that are saved. 0 asks for as many as [traceSpace] has room for.
 	MaxTraces int
+	// Restore, if set, gives the user's paths to a trace before it is saved, where the target runs from a copy.
+	Restore func(pointer any)
 
 	Progress func(Progress) // may be nil
 }

@@ -99,6 +99,10 @@ func (r *run) saveTrace(o job.Outcome) (err error) {
 		content[bit/8] ^= 1 << (bit % 8)
 		target := withContent(r.Target, r.name, content)
 		target.Flipped = &job.FlippedBit{Name: r.name, Byte: bit / 8, Bit: bit % 8}
+		if r.Restore != nil {
+			r.Restore(&target)
+			r.Restore(&finding)
+		}
 		if finding.TraceFile, err = tracefile.SaveFlipped(r.Out, target, finding); err != nil {
 			return err
 		}

@@ -24,6 +24,7 @@ func sweep(ctx context.Context, spec batch.Spec, opened *parcel.Opened, j job.Jo
 		}
 	}
 	s := flip.Sweep{Path: opened.Sweep.Path, TimePerFlip: opened.Sweep.TimePerFlip, MaxTraces: opened.Sweep.MaxTraces}.Of(j)
+	s.Restore = opened.Restore
 	if s.Out, err = os.MkdirTemp("", "vscheck-sweep"); err != nil {
 		return nil, machineError{err}
 	}
@@ -38,6 +39,7 @@ func sweep(ctx context.Context, spec batch.Spec, opened *parcel.Opened, j job.Jo
 	} else if err != nil {
 		return nil, err
 	}
+	opened.Restore(result) // the picture names the file
 	outcome := &batch.Outcome{Sweep: result, Attachments: map[string][]byte{}}
 	err = errors.Join(result.SavePicture(j.Target, s.Out, ""), attach(outcome, &result.Picture))
 	for i := 0; i < len(result.Dangerous) && err == nil; i++ {
