@@ -6,6 +6,7 @@ import (
 
 	"github.com/vscheck/vscheck/internal/batch"
 	"github.com/vscheck/vscheck/internal/batch/score"
+	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/scheduler"
 )
 
@@ -156,6 +157,16 @@ func TestABoundedScoreIsNamed(t *testing.T) {
 	fair.Job.Spec.Livelock = 100
 	cards := score.Case(batch.Case{Changes: []batch.Change{{Name: "fix"}}}, []score.Run{trial(bad, 1, search(overdraft)), fair})
 	check(t, "no livelock", cards[0].Rows[1].Judgement, score.Met, "unexploitable (bounded): no schedule has a finding, as far as depth 50")
+}
+
+func TestSkippingATestFixesNothing(t *testing.T) {
+	skipped := func(r *scheduler.Result) { r.Notes = []string{job.Skipped + "flaky"} }
+	runs := []score.Run{trial(bad, 1, search(overdraft)), trial(bad, 2, search(skipped))}
+	for i := range runs {
+		runs[i].Job.Spec.Target.Kind = batch.GoPackage
+	}
+	cards := score.Case(batch.Case{Changes: []batch.Change{{Name: "fix"}}}, runs)
+	check(t, "skipped", cards[0].Rows[1].Judgement, score.NoVerdict, "skips or lacks only")
 }
 
 func TestAnAbortIsNotTheCrashThatItPrevents(t *testing.T) {

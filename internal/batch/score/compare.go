@@ -19,6 +19,9 @@ type comparison struct {
 }
 
 func (c comparison) score(row *Row) {
+	if dropped := difference(c.before.tests, c.after.tests); len(dropped) > 0 && !c.after.hasGap() {
+		c.after.gap = judge(NoVerdict, "the changed package skips or lacks %s", andMore(dropped[0], len(dropped)-1))
+	}
 	if c.trial.Bad {
 		c.scoreBad(row)
 	} else {

@@ -3,8 +3,11 @@ package score
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/vscheck/vscheck/internal/batch"
+	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/scheduler"
 )
 
@@ -14,27 +17,31 @@ type view struct {
 	scheduler.Endings
 	findings []scheduler.Finding
 	counts   scheduler.Counts
-	depth    int  // the least bound that was hit
-	fair     bool // where it was hit, the program was seen to make progress
+	tests    []string // of a package, but for those that are skipped
+	depth    int      // the least bound that was hit
+	fair     bool     // where it was hit, the program was seen to make progress
 	// gap says why something that is not here may still be possible within the bound. Without one it is the zero value.
 	gap Judgement
 }
 
 func viewOf(r Run) view {
-	o := r.Outcome
+	o, isPackage := r.Outcome, r.Job.Spec.Target.Kind == batch.GoPackage
 	v := view{findings: findings(o), fair: r.Job.Spec.Livelock > 0}
 	for _, s := range o.Searches {
 		v.counts = v.counts.Add(s.Result.Counts)
+		if isPackage && !slices.ContainsFunc(s.Result.Notes, func(note string) bool { return strings.HasPrefix(note, job.Skipped) }) {
+			v.tests = append(v.tests, s.Name)
+		}
 		e := s.Result.Endings
 		if e == nil {
 			// A test that is skipped, or has only checks of its own, has run no execution.
-			if r.Job.Spec.Target.Kind != batch.GoPackage || s.Result.Verdict != scheduler.Verified || s.Result.Executions > 0 {
+			if !isPackage || s.Result.Verdict != scheduler.Verified || s.Result.Executions > 0 {
 				v.gap = judge(NoVerdict, "%show the executions end was not recorded", within(o, s))
 			}
 			continue
 		}
 		for _, line := range e.Outcomes {
-			if r.Job.Spec.Target.Kind == batch.GoPackage {
+			if isPackage {
 				line = fmt.Sprintf("%s: %s", s.Name, line)
 			}
 			v.Outcomes = append(v.Outcomes, line)
