@@ -63,7 +63,10 @@ type Queue struct {
 	open map[string]map[string]openTask // by job and part
 }
 
-var errClosed = errors.New("the queue is closed")
+var (
+	errClosed      = errors.New("the queue is closed")
+	errStreamsLost = errors.New("the server has lost the campaign's streams")
+)
 
 // Open starts a run with no tasks. The context bounds only that.
 func Open(ctx context.Context, options Options) (*Queue, error) {
@@ -129,7 +132,6 @@ func (q *Queue) start(ctx context.Context) error {
 	}
 	q.running.Go(func() {
 		defer close(q.replies)
-		defer incoming.Stop()
 		q.fail(q.collect(incoming))
 	})
 	q.running.Go(func() { q.fail(q.watch()) })
@@ -141,8 +143,8 @@ func (q *Queue) start(ctx context.Context) error {
 	return conn.FlushWithContext(ctx)
 }
 
-// createStreams replaces what an earlier run has left on the server, and returns the replies.
-func (q *Queue) createStreams(ctx context.Context) (jetstream.MessagesContext, error) {
+// createStreams replaces what an earlier run has left on the server, and returns the consumer of the replies.
+func (q *Queue) createStreams(ctx context.Context) (jetstream.Consumer, error) {
 	for _, kind := range []string{tasks, replies, pieces} {
 		config := jetstream.StreamConfig{
 			Name: q.stream(kind), Subjects: []string{q.subject(kind, ">")},
@@ -171,11 +173,10 @@ func (q *Queue) createStreams(ctx context.Context) (jetstream.MessagesContext, e
 	if err != nil {
 		return nil, err
 	}
-	reader, err := q.streams[replies].OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{})
-	if err != nil {
-		return nil, err
-	}
-	return reader.Messages(jetstream.PullMaxMessages(32))
+	// Not an ordered consumer, which cannot be stopped while it looks for a stream that is gone.
+	return q.streams[replies].CreateConsumer(ctx, jetstream.ConsumerConfig{
+		Durable: q.run, AckPolicy: jetstream.AckExplicitPolicy, AckWait: q.options.Patience,
+	})
 }
 
 // watch returns once the server has lost the run, or has been away for too long.
@@ -184,11 +185,12 @@ func (q *Queue) watch() error {
 		q.strikeSilent()
 		ctx, cancel := context.WithTimeoutCause(q.life, maxOutage, fmt.Errorf("the server has not answered for %v", maxOutage))
 		err := persist(ctx, func(ctx context.Context) error {
-			_, err := q.js.Consumer(ctx, q.stream(tasks), q.run)
-			return err
+			_, noTasks := q.js.Consumer(ctx, q.stream(tasks), q.run)
+			_, noReplies := q.js.Consumer(ctx, q.stream(replies), q.run)
+			return cmp.Or(noTasks, noReplies)
 		})
 		if cancel(); errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrConsumerNotFound) {
-			return errors.New("the server has lost the campaign's tasks")
+			return errStreamsLost
 		} else if err != nil {
 			return err
 		}
@@ -243,7 +245,7 @@ func (q *Queue) Close() error {
 		defer cancel()
 		for kind := range q.streams {
 			if e := q.js.DeleteStream(ctx, q.stream(kind)); e != nil && !errors.Is(e, jetstream.ErrStreamNotFound) {
-				err = fmt.Errorf("cannot remove the streams %s from the server: %w", q.stream("*"), e)
+				err = fmt.Errorf("the streams %s are left on the server", q.stream("*"))
 			}
 		}
 		clear(q.streams)

@@ -1,8 +1,10 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -27,41 +29,65 @@ func (q *Queue) lostSubject() string {
 const purgeEvery = 1 << 20
 
 // collect reads the stream of replies for as long as the queue lives.
-func (q *Queue) collect(incoming jetstream.MessagesContext) error {
-	for read := 0; ; {
+func (q *Queue) collect(consumer jetstream.Consumer) error {
+	incoming, err := consumer.Messages(jetstream.PullMaxMessages(32))
+	if err != nil {
+		return err
+	}
+	defer incoming.Stop()
+	for read := 0; q.life.Err() == nil; {
 		message, err := incoming.Next(jetstream.NextContext(q.life))
-		if err != nil {
-			return err
+		if errors.Is(err, jetstream.ErrMsgIteratorClosed) {
+			return cmp.Or(q.conn.LastError(), errStreamsLost)
+		} else if err != nil {
+			continue // whether the server is gone is for watch to say
 		}
-		var reply *batch.Reply
-		err = q.change(q.life, func(ctx context.Context) (err error) {
-			if reply, err = q.settle(ctx, message); err == nil && reply != nil {
-				err = q.remove(ctx, reply.Job, reply.Part)
-			}
+		if err := q.takeIn(message); err != nil {
 			return err
-		})
-		if err == nil {
-			err = q.dropPieces(q.life, message.Headers())
-		}
-		if err != nil {
-			return err
-		}
-		if reply != nil {
-			select {
-			case q.replies <- *reply:
-			case <-q.life.Done():
-			}
 		}
 		if read += len(message.Subject()) + len(message.Data()); read > purgeEvery {
-			about, err := message.Metadata()
-			if err == nil {
-				err = q.purge(q.life, replies, jetstream.WithPurgeSequence(about.Sequence.Stream))
-			}
-			if read = 0; err != nil {
+			read = 0
+			if err := q.purgeRead(consumer); err != nil {
 				return err
 			}
 		}
 	}
+	return nil
+}
+
+// takeIn acts on a message of the stream of replies. One that comes a second time finds its task closed.
+func (q *Queue) takeIn(message jetstream.Msg) error {
+	var reply *batch.Reply
+	err := q.change(q.life, func(ctx context.Context) (err error) {
+		if reply, err = q.settle(ctx, message); err == nil && reply != nil {
+			err = q.remove(ctx, reply.Job, reply.Part)
+		}
+		if err != nil {
+			return err
+		}
+		return q.dropPieces(ctx, message.Headers())
+	})
+	if err != nil {
+		return err
+	}
+	message.Ack() // or it comes again
+	if reply != nil {
+		select {
+		case q.replies <- *reply:
+		case <-q.life.Done():
+		}
+	}
+	return nil
+}
+
+func (q *Queue) purgeRead(consumer jetstream.Consumer) error {
+	return persist(q.life, func(ctx context.Context) error {
+		info, err := consumer.Info(ctx)
+		if err != nil || info.AckFloor.Stream == 0 { // 0 would purge all
+			return err
+		}
+		return q.streams[replies].Purge(ctx, jetstream.WithPurgeSequence(info.AckFloor.Stream))
+	})
 }
 
 // settle returns the reply, if a message has one for an open task.
