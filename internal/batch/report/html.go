@@ -25,16 +25,17 @@ var overviewFiles embed.FS
 const (
 	mostListed   = 10_000
 	mostFindings = 20_000
-	mostCards    = 20 // of one case, and as many again that are not met
+	mostCards    = 20  // of one case, and as many again that are not met
+	mostSweeps   = 200 // that are drawn
 	stripBands   = 400
 )
 
 type htmlView struct {
 	*census
 	Options
-	sections map[string]*section
-	listed   map[sort]int
-	findings int
+	sections         map[string]*section
+	listed           map[sort]int
+	findings, sweeps int
 }
 
 // A sort of job has its own room in the lists, so that the plain ones crowd out no others.
@@ -104,7 +105,8 @@ func (v *htmlView) addJob(j *judged) error {
 	s.Matrix.add(j, l.Anchor)
 	if s.Listed = append(s.Listed, l); l.Sweep != nil {
 		s.Sweeps = append(s.Sweeps, l)
-	} else if j.row != nil {
+	}
+	if j.row != nil {
 		s.named[j.Name] = l
 	}
 	return nil
@@ -125,7 +127,8 @@ func (v *htmlView) list(j *judged) *listing {
 		}
 		l.Findings, v.findings = append(l.Findings, listed), v.findings+1
 	}
-	if s := j.sweep(); s != nil {
+	if s := j.sweep(); s != nil && v.sweeps < mostSweeps {
+		v.sweeps++
 		l.Sweep = &listedSweep{s.Path, s.Picture, s.Counts.Total(), s.Classes(), s.Strip(stripBands)}
 	}
 	return l

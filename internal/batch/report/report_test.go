@@ -259,6 +259,14 @@ func TestAReportCanBeInterrupted(t *testing.T) {
 	}
 }
 
+func TestTheSampleOfFormat1IsJudged(t *testing.T) {
+	r := must(store.Open("../store/testdata/v1"))
+	defer r.Close()
+	var table strings.Builder
+	same(t, Summary{Jobs: 8, Met: 6, Unmet: 1, NoVerdict: 1}, must(Write(t.Context(), &table, r, Table, Options{})))
+	contains(t, table.String(), "controlled-exit", "preserved        3 -> 3 steps")
+}
+
 // BenchmarkSaveAll takes b.N for the number of jobs. The heap is the most that the process has asked for.
 func BenchmarkSaveAll(b *testing.B) {
 	w := crowd(b, (b.N+7)/8*8)
