@@ -57,6 +57,7 @@ func (r *Runner) do(ctx context.Context, task batch.Task) (reply batch.Reply, er
 	} else if err != nil {
 		return reply, err
 	}
+	defer opened.Close()
 	began, j := time.Now(), jobOf(task.Spec, opened)
 	switch {
 	case opened.Sweep != nil:
