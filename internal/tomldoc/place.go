@@ -14,20 +14,22 @@ type place struct {
 	tables       int               // so far, if it is an array of tables
 }
 
-// A locator has the offset of each line's end.
-type locator []int
+type locator struct {
+	ends    []int // the offset of each line's end
+	crowded *place
+}
 
-// locate finds each key and element of a valid document.
-func locate(text []byte) *place {
+// locate finds each key and element as far as the document is valid, and a table that has too many keys.
+func locate(text []byte) (root, crowded *place) {
 	var l locator
 	for offset, c := range text {
 		if c == '\n' {
-			l = append(l, offset)
+			l.ends = append(l.ends, offset)
 		}
 	}
 	var parser unstable.Parser
 	parser.Reset(text)
-	root := &place{line: 1}
+	root = &place{line: 1}
 	for table := root; parser.NextExpression(); {
 		if node := parser.Expression(); node.Kind == unstable.KeyValue {
 			l.visit(table, node)
@@ -35,11 +37,11 @@ func locate(text []byte) *place {
 			table = l.follow(root, node)
 		}
 	}
-	return root
+	return root, l.crowded
 }
 
 // enter returns a place below another. If the parser has no range for its node, it shares the other's line.
-func (l locator) enter(p *place, key string, node *unstable.Node) *place {
+func (l *locator) enter(p *place, key string, node *unstable.Node) *place {
 	if p.below == nil {
 		p.below = map[string]*place{}
 	}
@@ -48,15 +50,18 @@ func (l locator) enter(p *place, key string, node *unstable.Node) *place {
 		if node.Raw.Length > 0 {
 			offset = int(node.Raw.Offset)
 		}
-		before, _ := slices.BinarySearch(l, offset)
+		before, _ := slices.BinarySearch(l.ends, offset)
 		p.below[key] = &place{line: before + 1, offset: offset}
 	}
 	return p.below[key]
 }
 
 // follow goes down a dotted key, and into the latest table of each array of tables.
-func (l locator) follow(p *place, node *unstable.Node) *place {
+func (l *locator) follow(p *place, node *unstable.Node) *place {
 	for keys := node.Key(); keys.Next(); {
+		if len(p.below) >= mostKeys && p.below[string(keys.Node().Data)] == nil {
+			l.crowded = p
+		}
 		if p = l.enter(p, string(keys.Node().Data), keys.Node()); keys.IsLast() && node.Kind == unstable.ArrayTable {
 			p.tables++
 		}
@@ -67,7 +72,7 @@ func (l locator) follow(p *place, node *unstable.Node) *place {
 	return p
 }
 
-func (l locator) visit(p *place, node *unstable.Node) {
+func (l *locator) visit(p *place, node *unstable.Node) {
 	if node.Kind == unstable.KeyValue {
 		p, node = l.follow(p, node), node.Value()
 	}

@@ -5,7 +5,7 @@ import "strings"
 // nearestWord returns the known word of which a word may be a slip, or "".
 func nearestWord(word string, known []string) (nearest string) {
 	word = strings.ReplaceAll(strings.ToLower(word), "-", "_")
-	least := 2 + min(len(word), 12)/4
+	least := min(len(word), 2+min(len(word), 12)/4)
 	for _, candidate := range known {
 		plain := strings.ReplaceAll(strings.ToLower(candidate), "-", "_")
 		d := least

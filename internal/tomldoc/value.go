@@ -1,6 +1,7 @@
 package tomldoc
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -131,7 +132,8 @@ func (v Value) Allow(keys string) Value {
 	known := strings.Fields(keys)
 	for _, key := range v.Keys() {
 		if !slices.Contains(known, key) {
-			v.At(key).Complain("unknown key %q in %s%s, which takes %s", key, v.Name, Hint(key, known), strings.Join(known, ", "))
+			hint := cmp.Or(Hint(cmp.Or(v.Synonyms[key], key), known), ", which takes "+strings.Join(known, ", "))
+			v.At(key).Complain("unknown key %q in %s%s", key, v.Name, hint)
 		}
 	}
 	return v

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/vscheck/vscheck/internal/batch"
 	"github.com/vscheck/vscheck/internal/tomldoc"
@@ -68,6 +69,7 @@ func (r *reader) read(root value) {
 		root.At("program").Complain("this is a harness file: a campaign names one in a [[target]], as harness = %q", filepath.Base(r.Path))
 		return
 	}
+	root.Synonyms = synonyms
 	root.Allow("format name defaults target case")
 	defaults := root.At("defaults").Allow("expect fault " + keysOf(inheritable))
 	r.defaults, r.expect = r.readSettings(defaults, inheritable), readExpectation(defaults)
@@ -116,7 +118,7 @@ func (r *reader) add(g *group) {
 // readName keeps out the brackets, which begin a job's part of its name.
 func readName(v value) string {
 	name := v.Text()
-	if _, isText := v.Data.(string); isText && (strings.TrimSpace(name) == "" || strings.ContainsAny(name, "[]") || !isPrintable(name)) {
+	if _, isText := v.Data.(string); isText && (strings.TrimSpace(name) == "" || strings.ContainsAny(name, "[]") || strings.ContainsFunc(name, unicode.IsControl)) {
 		v.Complain("name is %q: it must be printable text without square brackets", name)
 	}
 	return name

@@ -132,6 +132,8 @@ func TestMistakesAreReportedWithTheirLines(t *testing.T) {
 		{target + "packages = './gone/...'", `3: there is no folder .*gone`},
 		{"C+harness = 'site.toml'", `4: sources and harness cannot go together`},
 		{"C+depth = oops", `4: `},
+		{"C+depth =\u00a05", `4: U\+00A0 is no plain space`},
+		{"C+name = “x”", `4: U\+201C '“' is no plain space, quote`},
 		{"C+time-limit = '1s'", `4: unknown key "time-limit" in target \(did you mean time_limit\?\)`},
 		{"C+dpeth = 1", `4: unknown key "dpeth" in target \(did you mean depth\?\)`},
 		{"C+defines = ['A']", `4: unknown key "defines" in target \(did you mean define\?\)`},
@@ -168,7 +170,9 @@ func TestMistakesAreReportedWithTheirLines(t *testing.T) {
 		{"C+matrix.depth = 5", `4: depth is the number 5: it must be a list of the values to try`},
 		{"C+matrix.depth = []", `4: depth has no values`},
 		{"C+matrix.depth = [5,\n5]", `5: depth has the value 5 twice`},
-		{"C+matrix.N = [1]", `4: unknown key "N" in matrix`},
+		{"C+matrix.N = [1]", `4: unknown key "N" in matrix: for a macro or a parameter, write define.N`},
+		{"C+matrix.depths = [1]", `4: unknown key "depths" in matrix \(did you mean depth\?\)`},
+		{"C+timeout = '1s'", `4: unknown key "timeout" in target \(did you mean time_limit\?\)`},
 		{"C+depth = 4\nmatrix.depth = [5]", `5: depth is in the matrix, and has one value on line 4 too`},
 		{"C+matrix.sources = ['b.c']", `3: sources cannot go with sources in the matrix`},
 		{target + "matrix.scenario = ['philo*']", `3: scenario names 2, and`},
@@ -253,6 +257,15 @@ func TestEachInputMayHaveItsOwnProgram(t *testing.T) {
 	}
 	if want := []string{"b.c[]", "site.toml[]", "b.c[FIX]", "site.toml[FIX]"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestWindowsTextMeansTheSame(t *testing.T) {
+	inScratch(t)
+	const text = "format = 1\n[[target]]\nname = 'prüfen 👩\u200d🔧'\nsources = 'a.c'\nargs = ['''\none\ntwo''']\n"
+	saved := mustLoad(t, "\ufeff"+strings.ReplaceAll(text, "\n", "\r\n"))
+	if diff := cmp.Diff(slices.Collect(mustLoad(t, text).Jobs()), slices.Collect(saved.Jobs())); diff != "" {
+		t.Error(diff)
 	}
 }
 

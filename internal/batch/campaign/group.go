@@ -168,10 +168,8 @@ func (g *group) job(c cell) batch.Job {
 
 // word quotes what could make two jobs' names the same.
 func word(text string) string {
-	if text == "" || strings.ContainsAny(text, `,=[]"`) || !isPrintable(text) {
+	if text == "" || strings.ContainsAny(text, `,=[]"`) || viz.Printable(text) != text {
 		return strconv.Quote(text)
 	}
 	return text
 }
-
-func isPrintable(text string) bool { return viz.Printable(text) == text }

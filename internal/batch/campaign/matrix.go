@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/vscheck/vscheck/internal/tomldoc"
 )
 
 // A matrix is some axes, and the cells that are left out of their product.
@@ -51,7 +53,7 @@ const mostAxes = 64
 
 // readMatrix reads the keys matrix and exclude of a table.
 func (r *reader) readMatrix(table value, allowed func(*option) bool) (m matrix) {
-	for o, v := range entries(table.At("matrix").Allow(keysOf(allowed)), allowed) {
+	for o, v := range entries(allowAxes(table.At("matrix"), allowed), allowed) {
 		if len(m.axes) == mostAxes {
 			v.Complain("the matrix is past the limit of %d axes", mostAxes)
 			break
@@ -75,6 +77,18 @@ func (r *reader) readMatrix(table value, allowed func(*option) bool) (m matrix) 
 		m.excluded = append(m.excluded, m.readSelection(v))
 	}
 	return m
+}
+
+// allowAxes takes an unknown key that is like no option for a macro without its prefix.
+func allowAxes(table value, allowed func(*option) bool) value {
+	keys := keysOf(allowed)
+	for _, v := range table.Entries() {
+		if optionsByKey[v.Name] == nil && synonyms[v.Name] == "" && (v.Name != strings.ToLower(v.Name) || tomldoc.Hint(v.Name, strings.Fields(keys)) == "") {
+			v.Complain("unknown key %q in %s: for a macro or a parameter, write define.%[1]s", v.Name, table.Name)
+			return table
+		}
+	}
+	return table.Allow(keys)
 }
 
 // readAxis takes a list of values, or a table that gives each a label.
@@ -129,7 +143,7 @@ func (a *axis) label(data any) string {
 // readSelection reads a table that is laid out as the matrix is.
 func (m *matrix) readSelection(table value) (s selection) {
 	before := table.Complaints()
-	for o, v := range entries(table.Allow(keysOf(anyOption)), anyOption) {
+	for o, v := range entries(allowAxes(table, anyOption), anyOption) {
 		at := slices.IndexFunc(m.axes, func(a axis) bool { return a.key == o.key && a.slot == o.slot(v) })
 		if at < 0 {
 			v.Complain("%s is not an axis of the matrix", v.Name)

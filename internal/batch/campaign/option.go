@@ -99,6 +99,11 @@ var options = []*option{
 	{key: "max_traces", read: sets(number[int](1), func(s *batch.Spec) *int { return &sweep(s).MaxTraces }), swept: true},
 }
 
+var synonyms = map[string]string{
+	"macros": "define", "params": "define", "parameters": "define", "timeout": "time_limit", "budget": "time_limit",
+	"in": "flip", "sweep": "flip", "verdict": "expect", "finding": "fault", "kind": "fault", "changed": "change", "good": "input",
+}
+
 var optionsByKey = map[string]*option{}
 
 func init() {
