@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/vscheck/vscheck/internal/harness"
+	"github.com/vscheck/vscheck/internal/prose"
 	"github.com/vscheck/vscheck/internal/tracefile"
 	"github.com/vscheck/vscheck/scenarios"
 	"github.com/vscheck/vscheck/viz"
@@ -51,7 +52,7 @@ func (r *run) findFile(ctx context.Context) error {
 	case len(content) == 0:
 		return fmt.Errorf("%s is empty: it has no bit to flip", whole)
 	case len(content) > MaxSize:
-		return fmt.Errorf("%s has %s bytes: the limit for flipping is %d MiB", whole, number(len(content)), MaxSize>>20)
+		return fmt.Errorf("%s has %s bytes: the limit for flipping is %d MiB", whole, prose.Number(len(content)), MaxSize>>20)
 	}
 	r.Target = withContent(r.Target, r.name, content)
 	r.result = &Result{Name: r.Target.Name, Path: whole, Size: len(content), Content: content}
@@ -75,7 +76,7 @@ func notInModel(name string, known []string) error {
 		has = viz.Printable(strings.Join(known[:min(most, len(known))], ", "))
 	}
 	if len(known) > most {
-		has += fmt.Sprintf(" and %s more", number(len(known)-most))
+		has += fmt.Sprintf(" and %s more", prose.Number(len(known)-most))
 	}
 	return fmt.Errorf("%s is not among the files that the model is given, which are: %s. Add it with --file %s=HOST_PATH", viz.Printable(name), has, viz.Printable(name))
 }

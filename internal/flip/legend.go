@@ -2,7 +2,6 @@ package flip
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/vscheck/vscheck/scheduler"
@@ -89,19 +88,4 @@ func share(part, whole int) string {
 	default:
 		return text
 	}
-}
-
-func number[N int | int64](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
-
-func count[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return number(n) + " " + noun
 }

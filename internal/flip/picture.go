@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vscheck/vscheck/internal/prose"
 	"github.com/vscheck/vscheck/viz"
 )
 
@@ -122,13 +123,13 @@ func (p picture) overview(width int) {
 	}
 	p.printf(`<text x="-10" y="%d" text-anchor="end">byte</text>`, height+16)
 	for i, anchor := range []string{"start", "middle", "middle", "middle", "end"} {
-		p.printf(`<text x="%d" y="%d" text-anchor="%s">%s</text>`, i*cells*step/4, height+16, anchor, number(i*p.Size/4))
+		p.printf(`<text x="%d" y="%d" text-anchor="%s">%s</text>`, i*cells*step/4, height+16, anchor, prose.Number(i*p.Size/4))
 	}
 	p.printf("</g>\n")
 }
 
 func (p picture) heading() {
-	title := fmt.Sprintf("%s under %s: %s", p.Path, p.Name, count(p.Counts.Total(), "bit"))
+	title := fmt.Sprintf("%s under %s: %s", p.Path, p.Name, prose.Count(p.Counts.Total(), "bit"))
 	if p.Stopped != "" {
 		title += "; incomplete: " + p.Stopped
 	}
@@ -136,14 +137,14 @@ func (p picture) heading() {
 	for i, l := range p.legend() {
 		x, n := 16+155*i, *p.Counts.of(l.letter)
 		p.printf(`<rect x="%d" y="40" width="16" height="30" fill="%s" stroke="#555"/>`, x, l.fill)
-		p.printf(`<text x="%d" y="52">%s</text><text x="%[1]d" y="69" font-size="12">%[3]s (%s)</text>`+"\n", x+22, l.name, number(n), escaped(share(n, p.Counts.Total())))
+		p.printf(`<text x="%d" y="52">%s</text><text x="%[1]d" y="69" font-size="12">%[3]s (%s)</text>`+"\n", x+22, l.name, prose.Number(n), escaped(share(n, p.Counts.Total())))
 	}
 	p.printf(`<text x="16" y="91" font-size="12" fill="#555">A byte has the colour of its worst bit. The stripes under it are its bits, from 7 at the top to 0.</text></g>` + "\n")
 }
 
 func (p picture) row(r row) {
 	if r.folded {
-		p.printf(`<text y="16" fill="#777" font-size="12" font-style="italic">%s: %s</text>`, count(r.to-r.from, "byte"), p.worst(r.from, r.to).name)
+		p.printf(`<text y="16" fill="#777" font-size="12" font-style="italic">%s: %s</text>`, prose.Count(r.to-r.from, "byte"), p.worst(r.from, r.to).name)
 		return
 	}
 	p.printf(`<text x="-10" y="14" text-anchor="end" fill="#777" font-size="12">%s</text>`, r.label)

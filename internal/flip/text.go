@@ -10,6 +10,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"github.com/vscheck/vscheck/internal/prose"
 	"github.com/vscheck/vscheck/viz"
 )
 
@@ -62,7 +63,7 @@ func (v textView) dangers() {
 	}
 	left := len(v.Dangerous)
 	for _, line := range shown {
-		v.printf("%s\n", v.paint(looks[0].paint, fmt.Sprintf("%s: %s", v.lineName(line[0]), count(len(line), "dangerous bit"))))
+		v.printf("%s\n", v.paint(looks[0].paint, fmt.Sprintf("%s: %s", v.lineName(line[0]), prose.Count(len(line), "dangerous bit"))))
 		for _, d := range line[:min(each, len(line))] {
 			v.danger(d)
 			left--
@@ -70,7 +71,7 @@ func (v textView) dangers() {
 		v.printf("\n")
 	}
 	if left > 0 {
-		v.printf("%s not shown: --json lists them all\n", count(left, "more dangerous bit"))
+		v.printf("%s not shown: --json lists them all\n", prose.Count(left, "more dangerous bit"))
 		if others := lines[len(shown):]; len(others) > 0 {
 			var names []string
 			for _, line := range others {
@@ -121,11 +122,11 @@ func firstLine(text string) string {
 func (v textView) doubts() {
 	for _, d := range v.Undecided[:min(mostDoubts, len(v.Undecided))] {
 		first := d.Bits[0]
-		v.printf("%s, from byte %d, bit %d (line %d): %s\n", v.paint(looks[1].paint, count(len(d.Bits), "undecided bit")),
+		v.printf("%s, from byte %d, bit %d (line %d): %s\n", v.paint(looks[1].paint, prose.Count(len(d.Bits), "undecided bit")),
 			first/8, first%8, v.layout.lineOf(first/8)+1, firstLine(d.Reason))
 	}
 	if more := len(v.Undecided) - mostDoubts; more > 0 {
-		v.printf("%s not shown: --json lists them all\n", count(more, "more reason"))
+		v.printf("%s not shown: --json lists them all\n", prose.Count(more, "more reason"))
 	}
 	if len(v.Undecided) > 0 {
 		v.printf("\n")
@@ -136,7 +137,7 @@ func (v textView) doubts() {
 func (v textView) chart() {
 	const rows, columns = 12, 64
 	cell := (v.Size + rows*columns - 1) / (rows * columns)
-	v.printf("%s, by the worst bit in each %s:\n", viz.Printable(v.Path), strings.TrimPrefix(count(cell, "byte"), "1 "))
+	v.printf("%s, by the worst bit in each %s:\n", viz.Printable(v.Path), strings.TrimPrefix(prose.Count(cell, "byte"), "1 "))
 	v.printf("%s\n", v.paint("2", fmt.Sprintf("  %7s %6s", "byte", "line")))
 	for from := 0; from < v.Size; from += cell * columns {
 		v.printf("%s  ", v.paint("2", fmt.Sprintf("  %7d %6d", from, v.layout.lineOf(from)+1)))
@@ -155,27 +156,27 @@ func (v textView) table() {
 	}
 	total := v.Counts.Total()
 	if v.Stopped == "" {
-		v.printf("%s: flipped all %s of %s", viz.Printable(v.Name), count(total, "bit"), viz.Printable(v.Path))
+		v.printf("%s: flipped all %s of %s", viz.Printable(v.Name), prose.Count(total, "bit"), viz.Printable(v.Path))
 	} else {
 		v.printf("%s: %s: %s after %s of the %s of %s", viz.Printable(v.Name), v.paint("1;33", "incomplete"),
-			v.Stopped, number(total-v.Counts.Unrun), count(total, "bit"), viz.Printable(v.Path))
+			v.Stopped, prose.Number(total-v.Counts.Unrun), prose.Count(total, "bit"), viz.Printable(v.Path))
 	}
 	v.printf("; the clean file is %s\n", v.Clean)
 	for _, l := range v.legend() {
 		n, kinds := *v.Counts.of(l.letter), v.Kinds[l.class]
 		var parts []string
 		for _, kind := range slices.Sorted(maps.Keys(kinds)) {
-			parts = append(parts, fmt.Sprintf("%s %s", kind, number(kinds[kind])))
+			parts = append(parts, fmt.Sprintf("%s %s", kind, prose.Number(kinds[kind])))
 		}
-		row := fmt.Sprintf("  %s %-17s %*s %8s  %s", v.paint(l.paint, string(l.letter)), l.name, len(number(total)), number(n), share(n, total), strings.Join(parts, ", "))
+		row := fmt.Sprintf("  %s %-17s %*s %8s  %s", v.paint(l.paint, string(l.letter)), l.name, len(prose.Number(total)), prose.Number(n), share(n, total), strings.Join(parts, ", "))
 		v.printf("%s\n", strings.TrimRight(row, " "))
 	}
-	v.printf("  %s, %.2f s\n", count(v.Executions, "execution"), v.Seconds)
+	v.printf("  %s, %.2f s\n", prose.Count(v.Executions, "execution"), v.Seconds)
 	if v.Bounded > 0 {
-		v.printf("  %s only bounded: longer executions exist, and may do more harm\n", count(v.Bounded, "flip"))
+		v.printf("  %s only bounded: longer executions exist, and may do more harm\n", prose.Count(v.Bounded, "flip"))
 	}
 	if v.CutShort > 0 {
-		v.printf("  %s cut short by a hang or a crash of the worker: other schedules may do more harm\n", count(v.CutShort, "flip"))
+		v.printf("  %s cut short by a hang or a crash of the worker: other schedules may do more harm\n", prose.Count(v.CutShort, "flip"))
 	}
 	for _, assumption := range v.Assumptions {
 		v.printf("  assumes %s\n", viz.Printable(assumption))

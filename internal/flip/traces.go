@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/vscheck/vscheck/internal/job"
+	"github.com/vscheck/vscheck/internal/prose"
 	"github.com/vscheck/vscheck/internal/tracefile"
 )
 
@@ -61,9 +62,9 @@ func (r *run) saveTraces(ctx context.Context) {
 	case err != nil:
 		r.result.Notes = append(r.result.Notes, err.Error())
 	case progress.Traced < len(bits):
-		r.result.Notes = append(r.result.Notes, fmt.Sprintf("there was time to trace only %s of the dangerous bits", number(saved)))
+		r.result.Notes = append(r.result.Notes, fmt.Sprintf("there was time to trace only %s of the dangerous bits", prose.Number(saved)))
 	case len(bits) < len(dangers):
-		r.result.Notes = append(r.result.Notes, fmt.Sprintf("%s of the dangerous bits have a trace, from each line in turn: --max-traces sets how many", number(saved)))
+		r.result.Notes = append(r.result.Notes, fmt.Sprintf("%s of the dangerous bits have a trace, from each line in turn: --max-traces sets how many", prose.Number(saved)))
 	}
 }
 
