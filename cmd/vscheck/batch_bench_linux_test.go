@@ -66,7 +66,7 @@ func coordinate(b *testing.B, file, out string) *process {
 
 // BenchmarkDividedSearch runs one large search whole, and on two workers. Use -benchtime 1x.
 func BenchmarkDividedSearch(b *testing.B) {
-	const campaign = "[[target]]\nscenario = 'bench/readers'\ndefine.N = 21\n"
+	const campaign = "[[target]]\nscenario = 'bench/readers'\ndefine.N = 19\n"
 	b.Run("whole", func(b *testing.B) {
 		file, out := writeCampaign(b, campaign)
 		costOf(launch(b, "vscheck", "batch", "run", file, "--out", out, "--split-after", "0"))

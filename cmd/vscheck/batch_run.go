@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/signal"
 	"runtime"
 	"sync"
 
@@ -72,7 +73,7 @@ func (f *batchRunFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	err := f.runCampaign(cmd, args[0])
 	if err != nil && errors.Is(err, context.Cause(cmd.Context())) {
-		cmd.PrintErrln("vscheck: interrupted; " + howToResume)
+		cmd.PrintErrln("vscheck: interrupted: " + howToResume)
 		return exitStatus(3)
 	}
 	return err
@@ -98,7 +99,7 @@ func (f *batchRunFlags) runCampaign(cmd *cobra.Command, path string) error {
 	}
 	err = f.coordinate(cmd, w, display)
 	if display.close(); err != nil && !errors.Is(err, context.Cause(ctx)) {
-		return fmt.Errorf("%w\nThe campaign has stopped; %s.", err, howToResume)
+		return fmt.Errorf("%w\nthe campaign has stopped: %s", err, howToResume)
 	}
 	status, unreported := f.report(cmd, w)
 	if err := cmp.Or(unreported, err); err != nil {
@@ -143,8 +144,9 @@ func (f *batchRunFlags) coordinate(cmd *cobra.Command, w *store.Writer, display 
 	return err
 }
 
-// report leaves the reports in the folder and prints one, also after Ctrl-C.
+// report leaves the reports in the folder and prints one, also after Ctrl-C. Only a second Ctrl-C cuts that short.
 func (f *batchRunFlags) report(cmd *cobra.Command, w *store.Writer) (status int, err error) {
+	context.AfterFunc(cmd.Context(), func() { signal.Reset() })
 	ctx, out, format := context.WithoutCancel(cmd.Context()), cmd.OutOrStdout(), reports.Table
 	if f.json {
 		format = reports.JSON

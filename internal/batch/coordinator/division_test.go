@@ -3,6 +3,7 @@ package coordinator
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -21,7 +22,7 @@ func scenario(name string, defines ...string) batch.Job {
 }
 
 // searching does tasks in earnest.
-func searching(t *testing.T) func(batch.Task) batch.Reply {
+func searching(t testing.TB) func(batch.Task) batch.Reply {
 	r := runner.New(nil)
 	t.Cleanup(r.Close)
 	return func(task batch.Task) batch.Reply {
@@ -142,5 +143,37 @@ func TestOneSearchFeedsManyWorkers(t *testing.T) {
 	q := &fakeQueue{slots: 40, answer: searching(t), stopAfter: 250}
 	if err := q.run(t, planned(t, []batch.Job{scenario("bench/readers", "N=20")}), 500); !errors.Is(err, errInterrupted) || q.longest < q.slots {
 		t.Errorf("at most %d lots were queued for %d slots (%v)", q.longest, q.slots, err)
+	}
+}
+
+// BenchmarkBreadth reports how many workers one search can keep busy: its steps, over the steps that
+// pass if each lot starts as soon as it is lent. The lots are small, so that the search is large beside them.
+func BenchmarkBreadth(b *testing.B) {
+	const splitAfter = 5000
+	answer := searching(b)
+	for _, j := range []batch.Job{scenario("bench/counter", "N=4", "K=3"), scenario("bench/readers", "N=17")} {
+		for _, j.Spec.Strategy = range []string{"dpor", "source"} {
+			b.Run(j.Name+"/"+j.Spec.Strategy, func(b *testing.B) {
+				type arrival struct {
+					at    int64
+					reply batch.Reply
+				}
+				var due []arrival
+				var now, work, lots int64
+				d := newDivision(j, splitAfter, answer(taskOf(j, splitAfter)))
+				for !d.Ledger.Done() {
+					for task, ok := d.next(); ok; task, ok = d.next() {
+						r := answer(task)
+						steps := r.Settles.Yield.Tally.Counts.Transitions
+						due, work, lots = append(due, arrival{now + steps, r}), work+steps, lots+1
+					}
+					slices.SortStableFunc(due, func(a, b arrival) int { return int(a.at - b.at) })
+					d.take(due[0].reply)
+					now, due = due[0].at, due[1:]
+				}
+				b.ReportMetric(float64(work)/float64(now), "workers")
+				b.ReportMetric(float64(lots), "lots")
+			})
+		}
 	}
 }
