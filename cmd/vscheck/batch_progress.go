@@ -20,8 +20,8 @@ type campaignDisplay struct {
 	out         io.Writer
 	began       time.Time
 	jobs, ready int
-	// dependent says that this machine does no jobs, and waiting that the user knows of no other's doing them.
-	dependent, waiting bool
+	dependent   bool // this machine does no jobs
+	waiting     bool // for a worker, as the user has been told
 
 	lock  sync.Mutex
 	lines *progressDisplay // nil without a terminal
@@ -49,7 +49,7 @@ func (d *campaignDisplay) update(s coordinator.Status) {
 	oldest := ""
 	if i := slices.IndexFunc(s.Running, func(r store.Running) bool { return r.Executions > 0 }); i >= 0 {
 		oldest = fmt.Sprintf("%s: %d executions", s.Running[i].Name, s.Running[i].Executions)
-	} else if len(s.Running) > 0 && !deserted {
+	} else if len(s.Running) > 0 {
 		oldest = s.Running[0].Name
 	}
 	d.show(fmt.Sprintf("%d of %d jobs done", s.Done, d.jobs), viz.Printable(oldest))

@@ -46,6 +46,15 @@ func (c *coordinator) publish() error {
 		p.Running = append(p.Running, r)
 	}
 	slices.SortFunc(p.Running, func(a, b store.Running) int { return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Name, b.Name)) })
+	// Workers take the oldest first, so whole jobs beyond their slots are only queued.
+	free := c.slots * min(1, len(p.Workers))
+	p.Running = slices.DeleteFunc(p.Running, func(r store.Running) bool {
+		if c.open[r.ID].division != nil {
+			return false
+		}
+		free--
+		return free < 0
+	})
 	if c.Watch != nil {
 		c.Watch(Status{p, c.done, c.queue != nil && len(p.Workers) == 0})
 	}
