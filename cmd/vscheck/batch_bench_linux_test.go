@@ -20,7 +20,7 @@ func trivialCampaign(b *testing.B, jobs int) (file, out string) {
 		numbers(1, 100), numbers(100, jobs/100)))
 }
 
-// costOf awaits a campaign's success. Its CPU time includes its children's, and its peak of memory does not.
+// costOf awaits a process's success. Its CPU time includes its children's, and its peak of memory does not.
 func costOf(p *process) (cpu time.Duration, megabytes float64) {
 	// The kernel's own figure for a process that has ended may be its parent's.
 	for !p.hasEnded() {
@@ -51,17 +51,18 @@ func BenchmarkCampaign(b *testing.B) {
 				report(b, launch(b, "vscheck", "batch", "run", file, "--out", out, "-j", "1"))
 			})
 		}
-		b.Run(fmt.Sprint("coordinator/", jobs), func(b *testing.B) { report(b, coordinate(b, file, b.TempDir())) })
+		b.Run(fmt.Sprint("coordinator/", jobs), func(b *testing.B) {
+			coordinator, _ := coordinate(b, file, b.TempDir())
+			report(b, coordinator)
+		})
 	}
 }
 
 // coordinate starts a coordinator that does no job itself, and two workers.
-func coordinate(b *testing.B, file, out string) *process {
+func coordinate(b *testing.B, file, out string) (*process, [2]*process) {
 	address := freeAddress(b)
 	p := launch(b, "vscheck", "batch", "run", file, "--out", out, "-j", "0", "--listen", address)
-	joinWorker(p, address, out)
-	joinWorker(p, address, out)
-	return p
+	return p, [2]*process{joinWorker(p, address, out), joinWorker(p, address, out)}
 }
 
 // BenchmarkDividedSearch runs one large search whole, and on two workers. Use -benchtime 1x.
@@ -69,11 +70,16 @@ func BenchmarkDividedSearch(b *testing.B) {
 	const campaign = "[[target]]\nscenario = 'bench/readers'\ndefine.N = 19\n"
 	b.Run("whole", func(b *testing.B) {
 		file, out := writeCampaign(b, campaign)
-		costOf(launch(b, "vscheck", "batch", "run", file, "--out", out, "--split-after", "0"))
+		cpu, _ := costOf(launch(b, "vscheck", "batch", "run", file, "--out", out, "--split-after", "0"))
+		b.ReportMetric(cpu.Seconds(), "workers-cpu-s")
 	})
 	b.Run("divided", func(b *testing.B) {
 		file, out := writeCampaign(b, campaign)
-		cpu, megabytes := costOf(coordinate(b, file, out))
+		coordinator, workers := coordinate(b, file, out)
+		cpu, megabytes := costOf(coordinator)
+		first, _ := costOf(workers[0])
+		second, _ := costOf(workers[1])
+		b.ReportMetric((first + second).Seconds(), "workers-cpu-s")
 		b.ReportMetric(cpu.Seconds(), "coordinator-cpu-s")
 		b.ReportMetric(megabytes, "peak-MB")
 	})

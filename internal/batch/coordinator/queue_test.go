@@ -16,13 +16,11 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if len(os.Args) == 2 && os.Args[1] == worker.Argument {
-		if worker.Serve() != nil {
-			os.Exit(2)
-		}
-		return
+	if !slices.Contains(os.Args, worker.Argument) {
+		m.Run()
+	} else if err := worker.Serve(); err != nil {
+		panic(err)
 	}
-	os.Exit(m.Run())
 }
 
 // A fakeQueue answers the tasks that its slots would have, in a random order, and sends each reply twice.
