@@ -2,6 +2,7 @@ package batch
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/vscheck/vscheck/internal/flip"
 	"github.com/vscheck/vscheck/internal/job"
@@ -32,17 +33,30 @@ type Search struct {
 	Error  string           `json:"error,omitzero"`
 }
 
+// Skipped reports whether the search is of a test that has verified nothing, and why.
+func (s Search) Skipped() (why string, skipped bool) {
+	for _, note := range s.Result.Notes {
+		if why, skipped = strings.CutPrefix(note, job.Skipped); skipped && s.Result.Verdict == scheduler.Verified {
+			return why, true
+		}
+	}
+	return "", false
+}
+
 // Final reports whether another run leaves the job alone. It does it again after an error, and if it was lost.
 func (o *Outcome) Final() bool {
 	return o.Error == "" && o.Lost == "" && !slices.ContainsFunc(o.Searches, func(s Search) bool { return s.Error != "" })
 }
 
 // Verdict is the worst of the outcome's: failed, none (""), incomplete, bounded and then verified.
+// Tests that are skipped do not count, so a package that has no others has none.
 // A sweep has failed if a bit is dangerous, and is incomplete if one is undecided, cut short or not run.
 func (o *Outcome) Verdict() scheduler.Verdict {
 	seen := map[scheduler.Verdict]bool{"": o.Error != "", scheduler.Incomplete: o.Lost != ""}
 	for _, s := range o.Searches {
-		seen[s.Result.Verdict] = true
+		if _, skipped := s.Skipped(); !skipped {
+			seen[s.Result.Verdict] = true
+		}
 	}
 	if s := o.Sweep; s != nil {
 		seen[s.Clean] = true

@@ -55,7 +55,7 @@ func Job(job batch.Job, o *batch.Outcome) Judgement {
 	expected := slices.Contains(want.Verdicts, got)
 	switch {
 	case got == "":
-		return judge(NoVerdict, "%s", cmp.Or(firstError(o), "nothing was searched"))
+		return judge(NoVerdict, "%s", cmp.Or(firstError(o), describeSkips(o)))
 	case got == scheduler.Incomplete && !expected:
 		return judge(Unfinished, "incomplete: %s", stopped(o))
 	case job.Spec.Sweep != nil && o.Sweep == nil && got != scheduler.Incomplete:
@@ -122,6 +122,18 @@ func firstError(o *batch.Outcome) string {
 		}
 	}
 	return ""
+}
+
+// describeSkips tells of an outcome that has no verdict, and no error.
+func describeSkips(o *batch.Outcome) string {
+	if len(o.Searches) == 0 {
+		return "nothing was searched"
+	}
+	first := o.Searches[0].Name + " is skipped"
+	if why, _ := o.Searches[0].Skipped(); why != "" {
+		first += ": " + why
+	}
+	return "no test was explored: " + andMore(first, len(o.Searches)-1)
 }
 
 // stopped says why something was left unsearched, if it was.

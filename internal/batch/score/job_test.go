@@ -8,6 +8,7 @@ import (
 	"github.com/vscheck/vscheck/internal/batch"
 	"github.com/vscheck/vscheck/internal/batch/score"
 	"github.com/vscheck/vscheck/internal/flip"
+	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/scheduler"
 )
 
@@ -61,6 +62,8 @@ func TestAJobIsHeldToItsExpectation(t *testing.T) {
 	racySweep := sweep
 	racySweep.Expect.Fault.Kind = scheduler.Race
 	swept := &batch.Outcome{Sweep: &flip.Result{Counts: flip.Counts{Vulnerability: 1}, Dangerous: []flip.Danger{{Finding: scheduler.Finding{Kind: scheduler.Monitor}}}}}
+	skips := func(r *scheduler.Result) { r.Notes = []string{job.Skipped + "needs root"} }
+	oneOfTwo := &batch.Outcome{Searches: append(search(skips).Searches, search().Searches...)}
 	partly := search(race)
 	partly.Searches = append(partly.Searches, batch.Search{Name: "TestB", Error: "epoll is not modelled"})
 
@@ -88,6 +91,8 @@ func TestAJobIsHeldToItsExpectation(t *testing.T) {
 		"another finding first":  {fault(batch.Fault{Kind: scheduler.Deadlock}), search(race, spent), score.Unmet, "keep_going"},
 		"not found so far":       {thorough, search(race, spent), score.Unfinished, "incomplete"},
 		"one test has an error":  {verdict(scheduler.Failed), partly, score.NoVerdict, "TestB: epoll"},
+		"every test is skipped":  {batch.Job{}, search(skips), score.NoVerdict, "no test was explored: only is skipped: needs root"},
+		"one of two is skipped":  {batch.Job{}, oneOfTwo, score.Met, "verified"},
 		"a dangerous bit":        {sweep, swept, score.Met, "dangerous bits: 1"},
 		"of another kind":        {racySweep, swept, score.Unmet, "expected race"},
 		"a clean file fails":     {sweep, search(race), score.Unmet, "nothing was flipped"},

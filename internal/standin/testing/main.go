@@ -36,6 +36,7 @@ type execution struct {
 	main    *ipc.Thread
 	started bool // m.Run has been called
 	ended   bool // and has returned
+	ran     bool // a test that has no subtests has ended
 	helpers []uintptr
 	log     []entry
 }

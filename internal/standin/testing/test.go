@@ -114,8 +114,12 @@ func (t *T) conclude() {
 	hook.Write(unsafe.Pointer(&t.done))
 	t.done = true
 	t.report()
-	if t.skipped && t.judged && t.parent == nil {
+	switch current.ran = current.ran || len(t.names) == 0; {
+	case !t.judged || t.parent != nil:
+	case t.skipped:
 		t.thread.Kernel().Note(job.Skipped + t.lastWords())
+	case !current.ran: // go test warns that there are no tests to run
+		t.thread.Kernel().Note(job.Skipped + "none of its subtests is selected")
 	}
 	hook.Release(unsafe.Pointer(&t.thread))
 }
