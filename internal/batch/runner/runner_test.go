@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -263,15 +264,22 @@ func TestASweepBringsItsFiles(t *testing.T) {
 
 func TestTheMachinesTroublesAreToldFromTheJobs(t *testing.T) {
 	for text, want := range map[string]bool{
-		"gcc failed (exit status 1)\na.c:9:1: fatal error: error writing to /tmp/cc1.s: No space left on device": true,
-		"cannot save the trace: write /tmp/x.json: disk quota exceeded":                                          true,
-		"a.c:3:9: error: expected ';'\n    3 |   puts(\"write: No space left on device\")":                       false,
-		"a.c:3: mount is not modelled": false,
+		"cannot start a worker: fork/exec /bin/vscheck: resource temporarily unavailable": true,
+		"cannot start a worker: fork/exec /bin/vscheck: argument list too long":           false,
+		"the package's initialisation fails:\npanic: cannot start a worker: it needs cgo": false,
+		"a.c:3: write /spool: no space left on device":                                    false,
+		"a.c:3: too many open files":                                                      false,
 	} {
 		if got := machineFault(&batch.Outcome{Error: text}) != nil; got != want {
 			t.Errorf("%q: got %v", text, got)
 		}
 	}
+	t.Run("a disk that takes nothing", func(t *testing.T) {
+		t.Setenv("VSCHECK_CACHE", filepath.Join(os.Args[0], "below-a-file"))
+		if machineFault(&batch.Outcome{Error: "gcc failed\na.c:9:1: fatal error: error writing to /tmp/cc1.s: No space left on device"}) == nil {
+			t.Error("the job is blamed")
+		}
+	})
 	b := newBench(t)
 	task := b.task(scenario("philosophers"))
 	task.Parcel = batch.Hash([]byte("absent"))
