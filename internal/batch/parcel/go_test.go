@@ -59,6 +59,12 @@ func TestTheHashFollowsWhatGoTestsCanReach(t *testing.T) {
 		{"the file above it", true, "-- m/config --\nnew\n"},
 		{"a test of bad paths", true, "-- m/a/bad_test.go --\npackage a\nconst bad = \"" + strings.Repeat("../", 30) + nameOf(dir) + "/secret\"\n"},
 		{"the file that it must not get", false, "-- secret --\n"},
+		{"hidden files", false, "-- m/.env.test --\n-- m/a/.aws/key --\n"},
+		{"a test that names one", true, "-- m/a/env_test.go --\npackage a\nconst prefix = \".env.\"\n"},
+		{"that one", true, "-- m/.env.test --\nnew\n"},
+		{"the other", false, "-- m/a/.aws/key --\nnew\n"},
+		{"a test that lists a folder", true, "-- m/a/list_test.go --\npackage a\nimport \"os\"\nvar _, _ = os.ReadDir(\".\")\n"},
+		{"the other, now", true, "-- m/a/.aws/key --\nnewer\n"},
 		{"other packages and results", false, others("2")},
 	}, filepath.Join(dir, "m/a/out"))
 }

@@ -29,6 +29,11 @@ var (
 	climbsByName = regexp.MustCompile("(^|[^.])\\.\\.[/\\\\]|[\"`/]\\.\\.[\"`]")
 	// readsGo matches the signs that code takes Go files for data.
 	readsGo = regexp.MustCompile(`\.go"|"go/(build|importer|parser)"|x/tools/go/`)
+	// lists matches the ways to a file whose name the code need not spell.
+	lists = regexp.MustCompile(`\b(Read[dD]ir(names)?|Walk(Dir)?|Glob|CopyFS|AddFS|FileServer(FS)?)\(|"\."\s*\+|["/]\.%[sv]`)
+	// hiddenStem matches the start of a hidden file's name, and hiddenPath that in a path in quotes.
+	hiddenStem = regexp.MustCompile(`\.[\pL\pN]+`)
+	hiddenPath = regexp.MustCompile("[\"`/](" + hiddenStem.String() + ")")
 	// upwardPath matches a path in quotes that begins with "..", and nextElement what parts it in a call of Join.
 	upwardPath  = regexp.MustCompile("[\"`](\\.\\./[^\"`\n]*)[\"`]")
 	nextElement = regexp.MustCompile(`",\s*"`)
@@ -49,6 +54,10 @@ func (s *selection) addData(packages []gobuild.Input, named []string) {
 			}
 			leaves = leaves || climbs.Match(text) || climbsByName.Match(text)
 			s.withGo = s.withGo || readsGo.Match(text)
+			s.lists = s.lists || lists.Match(text)
+			for _, match := range hiddenPath.FindAllSubmatch(text, -1) {
+				s.spelt[string(match[1])] = true
+			}
 			if !p.Downloaded && bytes.Contains(text, []byte("..")) {
 				for _, match := range upwardPath.FindAllSubmatch(nextElement.ReplaceAll(text, []byte("/")), -1) {
 					if path := string(match[1]); staysNear(folder, path) {

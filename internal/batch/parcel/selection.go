@@ -26,6 +26,10 @@ type selection struct {
 	withGo  bool   // Go files are data too
 	headers bool   // see [goSettings.Headers]
 
+	// Hidden files often hold secrets, so one is data only if the sources list folders, or spell the start of its name.
+	lists bool
+	spelt map[string]bool
+
 	files  map[string]fs.FileMode
 	texts  map[string][]byte // stand for their files
 	others map[string]entry  // links and empty folders
@@ -45,7 +49,7 @@ const (
 
 func (p *Packer) newSelection(ctx context.Context, tested string) *selection {
 	s := &selection{
-		ctx: ctx, tested: tested, ignored: slices.Clone(p.outputs),
+		ctx: ctx, tested: tested, ignored: slices.Clone(p.outputs), spelt: map[string]bool{},
 		files: map[string]fs.FileMode{}, texts: map[string][]byte{}, others: map[string]entry{}, walked: map[string]extent{},
 	}
 	ownCache, _ := cache.Folder()
@@ -146,6 +150,8 @@ func (s *selection) leavesOut(path string, info fs.FileInfo, how extent) bool {
 	case how == everything:
 		return false
 	case slices.Contains(bookkeeping, info.Name()):
+		return true
+	case info.Name()[0] == '.' && !s.lists && !s.spelt[hiddenStem.FindString(info.Name())]:
 		return true
 	case !info.IsDir():
 		return !s.withGo && filepath.Ext(path) == ".go" && filepath.Dir(path) != s.tested
