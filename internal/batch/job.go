@@ -93,6 +93,8 @@ type Spec struct {
 	MaxExecutions int64 `json:"max_executions,omitzero"`
 	// TimeLimit counts the workers' time, and not the wait for them. For a package it holds for each test.
 	TimeLimit time.Duration `json:"time_limit_ns,omitzero"`
+	// Untimed lifts the limit that a package's tests have by default.
+	Untimed bool `json:"untimed,omitzero"`
 
 	Sweep *Sweep `json:"sweep,omitzero"`
 }

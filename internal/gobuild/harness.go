@@ -49,25 +49,40 @@ func (p *Package) Survey() (harnesses, ordinary []string, err error) {
 	if len(leading) == 0 {
 		return nil, nil, nil
 	}
-	// The generated main names each test as _test.Name or _xtest.Name.
+	err = p.eachTest(func(home, name string) {
+		if leading[p.main.imports[home]][name] && strings.HasPrefix(name, "Test") {
+			harnesses = append(harnesses, name)
+		} else {
+			ordinary = append(ordinary, name)
+		}
+	})
+	return harnesses, ordinary, err
+}
+
+// Tests returns the names of the top-level tests, examples and fuzz tests, and builds nothing.
+func (p *Package) Tests() (names []string, err error) {
+	if _, err := p.key(); err != nil {
+		return nil, err
+	}
+	err = p.eachTest(func(_, name string) { names = append(names, name) })
+	return names, err
+}
+
+// eachTest reads the generated main, which names each test as _test.Name or _xtest.Name. Home is the path of its package.
+func (p *Package) eachTest(visit func(home, name string)) error {
 	main, err := p.main.parseAll()
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	ast.Inspect(main[0], func(n ast.Node) bool {
 		if entry, ok := n.(*ast.CompositeLit); ok && len(entry.Elts) >= 2 {
 			if test, ok := entry.Elts[1].(*ast.SelectorExpr); ok && !strings.HasPrefix(test.Sel.Name, "Benchmark") {
-				home := p.Path + map[string]string{"_xtest": "_test"}[fmt.Sprint(test.X)]
-				if leading[p.main.imports[home]][test.Sel.Name] && strings.HasPrefix(test.Sel.Name, "Test") {
-					harnesses = append(harnesses, test.Sel.Name)
-				} else {
-					ordinary = append(ordinary, test.Sel.Name)
-				}
+				visit(p.Path+map[string]string{"_xtest": "_test"}[fmt.Sprint(test.X)], test.Sel.Name)
 			}
 		}
 		return true
 	})
-	return harnesses, ordinary, nil
+	return nil
 }
 
 func (u *unit) parseAll() ([]*ast.File, error) {

@@ -101,6 +101,12 @@ func read(files host, path string, text []byte) (*Harness, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, key := range []string{"target", "case"} {
+		if root.At(key).Given() && !root.At("program").Given() {
+			root.At(key).Complain("this is a campaign, and no harness file: vscheck batch run takes it")
+			return nil, root.Err()
+		}
+	}
 	root.Allow("format horizon program server client file folder user host rule")
 	h := &Harness{host: files, site: root.At("format").Site(), horizon: root.At("horizon").Duration(), contents: map[string][]byte{}}
 	h.readAccounts(root.At("user"))

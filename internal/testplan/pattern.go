@@ -54,6 +54,9 @@ func (p Pattern) covers(test string) bool {
 	return slices.ContainsFunc(p, func(levels []*regexp.Regexp) bool { return len(levels) == 1 && levels[0].MatchString(test) })
 }
 
+// Selects reports whether a top-level test is run, in whole or in part, under two patterns.
+func Selects(run, skip Pattern, test string) bool { return run.touches(test) && !skip.covers(test) }
+
 // narrow returns a pattern that matches the same within one top-level test, and nothing else.
 func (p Pattern) narrow(test string) string {
 	only := "^" + regexp.QuoteMeta(test) + "$"

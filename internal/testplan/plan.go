@@ -123,7 +123,7 @@ func (plan *Plan) choose(ctx context.Context, p *gobuild.Package) (tests []*Test
 	if err != nil {
 		return nil, err
 	}
-	chosen := func(name string) bool { return plan.run.touches(name) && !plan.skip.covers(name) }
+	chosen := func(name string) bool { return Selects(plan.run, plan.skip, name) }
 	names, anyHarness := harnesses, slices.ContainsFunc(harnesses, chosen)
 	if anyHarness {
 		if _, err := p.Plain(); err != nil {

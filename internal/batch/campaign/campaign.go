@@ -42,7 +42,8 @@ type reader struct {
 
 	tags     []string // of the target or case that is being read
 	listings map[string]listing
-	checked  map[string]error // the harness files
+	tests    map[string][]func() ([]string, error) // list those of a package, by its folder, under each set of tags
+	checked  map[string]error                      // the harness files
 }
 
 // Load reads a campaign's file. The error lists its mistakes, each with its line.
@@ -56,7 +57,10 @@ func Load(ctx context.Context, path string) (*Campaign, error) {
 		return nil, err
 	}
 	c := &Campaign{Name: cmp.Or(readName(root.At("name")), stem(path)), Path: absolute(path)}
-	r := &reader{Campaign: c, ctx: ctx, lines: map[string]int{}, listings: map[string]listing{}, checked: map[string]error{}}
+	r := &reader{
+		Campaign: c, ctx: ctx, lines: map[string]int{}, listings: map[string]listing{}, checked: map[string]error{},
+		tests: map[string][]func() ([]string, error){},
+	}
 	r.read(root)
 	if err := cmp.Or(context.Cause(ctx), root.Err()); err != nil {
 		return nil, err

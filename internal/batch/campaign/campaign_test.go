@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -181,6 +182,16 @@ func TestMistakesAreReportedWithTheirLines(t *testing.T) {
 		{"C+matrix.depth = [5]\nexclude.depth = 5", `5: every cell of a.c is excluded`},
 		{"C+matrix.depth = [5]\n[[target.except]]\nwhen = {}\nexpect = 'failed'", `6: when needs an axis`},
 		{"C+matrix.depth = [5]\n[[target.except]]\nwhen.depth = 5", `5: except needs the key expect`},
+		{"C+matrix.depth = [5, 6]\nexclude.depth = 5\n[[target.except]]\nwhen.depth = 5\nfault = 'race'", `6: this exception holds for no job`},
+		{"C+matrix.depth = [5, 6]\nexcept = [{ when.depth = 5, fault = 'race' },\n{ when.depth = [5, 6], fault = 'crash' }]", `5: this exception holds for no job`},
+		{"C+matrix.expect = ['failed']", `4: expect cannot be in matrix`},
+		{"C+matrix.D = [1]", `4: unknown key "D" in matrix: for a macro`},
+		{"C+expect = 'deadlock'", `4: deadlock is a kind of finding, and no verdict: write fault = "deadlock"`},
+		{"C+depth = [5, 6]", `4: depth is a list: .* write matrix.depth`},
+		{"C+define.N = [5, 6]", `4: N is a list: .* write matrix.define.N`},
+		{"C+matrix.define = [{ N = 1 }]", `4: an element of define is a table`},
+		{target + "sources = 'site.toml'", `3: site.toml is no C source`},
+		{target + "harness = 'c.toml'", `3: c.toml:2: this is a campaign`},
 		{"C+" + switches(20), `4: with a.c, the campaign is past the limit of 1,000,000 jobs`},
 		{"C+" + switches(64), `4: with a.c, the campaign is past the limit`},
 		{"C+" + switches(19) + "[[target]]\nsources = 'b.c'\n" + switches(19), `25: with b.c, the campaign is past the limit`},
@@ -235,6 +246,28 @@ func TestAnExcludedCellNeedNotMakeSense(t *testing.T) {
 	c := mustLoad(t, "format = 1\n[[target]]\nsources = 'a.c'\nmatrix = { strategy = ['dpor', 'random'], depth = [9, '1..9'] }\nexclude = { strategy = 'random', depth = '1..9' }")
 	if c.Len() != 3 {
 		t.Errorf("there are %d jobs, want 3", c.Len())
+	}
+}
+
+func TestAPackageWithNoTestToRunHasNoJob(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.CopyFS(".", fstest.MapFS{
+		"go.mod":      {Data: []byte("module m\ngo 1.26")},
+		"a/a_test.go": {Data: []byte(`package a; import "testing"; func TestA(*testing.T) {}`)},
+		"b/b_test.go": {Data: []byte(`package b_test; import "testing"; func TestB(*testing.T) {}; func BenchmarkA(*testing.B) {}`)},
+	}); err != nil {
+		t.Fatal(err)
+	}
+	const head = "format = 1\ndefaults = { time_limit = '1s', max_executions = 5 }\n[[target]]\npackages = './...'\n"
+	jobs := slices.Collect(mustLoad(t, head+"run = 'A'\ntime_limit = 0\nmax_executions = 0").Jobs())
+	if len(jobs) != 1 || jobs[0].Name != "m/a" {
+		t.Fatalf("got %+v", jobs)
+	}
+	if s := jobs[0].Spec; !s.Untimed || s.TimeLimit != 0 || s.MaxExecutions != 0 {
+		t.Errorf("budgets of 0 give %+v", s)
+	}
+	if _, err := load(t, head+"run = 'A'\nskip = 'TestA'"); err == nil || !strings.HasPrefix(err.Error(), "c.toml:4: these packages have no test") {
+		t.Errorf("got %v", err)
 	}
 }
 

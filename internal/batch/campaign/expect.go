@@ -24,16 +24,25 @@ var (
 
 // An exception is what some cells expect, in place of their target's expectation.
 type exception struct {
+	at     value
 	when   selection
 	expect batch.Expectation
 }
 
+// exception returns the index of the last one that fits a cell, or -1.
+func (g *group) exception(c cell) int {
+	for i, e := range slices.Backward(g.exceptions) {
+		if e.when.has(c) {
+			return i
+		}
+	}
+	return -1
+}
+
 // expectation is that of the last exception for a cell, or the target's, or else what is known of the program.
 func (g *group) expectation(c cell, spec batch.Spec) batch.Expectation {
-	for _, e := range slices.Backward(g.exceptions) {
-		if e.when.has(c) {
-			return e.expect
-		}
+	if i := g.exception(c); i >= 0 {
+		return g.exceptions[i].expect
 	}
 	if g.expect.Verdicts != nil {
 		return g.expect
@@ -49,6 +58,10 @@ func (g *group) expectation(c cell, spec batch.Spec) batch.Expectation {
 // readExpectation has no verdicts if the table says nothing.
 func readExpectation(table value) batch.Expectation {
 	fault := table.At("fault")
+	if word, _ := table.At("expect").Data.(string); slices.Contains(kinds, scheduler.Kind(word)) {
+		table.At("expect").Complain("%s is a kind of finding, and no verdict: write fault = %[1]q", word)
+		return batch.Expectation{}
+	}
 	e := batch.Expectation{Verdicts: readWords(table.At("expect"), verdicts), Fault: readFault(fault)}
 	switch {
 	case !fault.Given() || slices.Contains(e.Verdicts, ""):

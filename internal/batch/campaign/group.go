@@ -41,10 +41,11 @@ func (r *reader) readTarget(table value) {
 		if !v.At("fault").Given() {
 			v.Required("expect")
 		}
-		g.exceptions = append(g.exceptions, exception{g.readSelection(v.Required("when")), readExpectation(v)})
+		g.exceptions = append(g.exceptions, exception{v, g.readSelection(v.Required("when")), readExpectation(v)})
 	}
 	name, own, programs := readName(table.At("name")), r.readSettings(table, besideProgram), r.readPrograms(&g)
 	g.sound = table.Complaints() == before
+	idle := 0
 	for _, program := range programs {
 		g := g
 		g.base = slices.Concat(r.defaults, own, settings{program})
@@ -56,7 +57,11 @@ func (r *reader) readTarget(table value) {
 		default:
 			g.name = cmp.Or(name, program.title)
 		}
-		r.add(&g)
+		if !r.isIdle(&g) {
+			r.add(&g)
+		} else if idle++; idle == len(programs) {
+			program.at.Complain("these packages have no test to explore, or none that run and skip select")
+		}
 	}
 }
 
@@ -100,6 +105,7 @@ func (g *group) cellAt(position int) cell {
 
 // survey checks each combination of options that a job has, and counts the jobs.
 func (g *group) survey(ctx context.Context) (jobs int) {
+	held := make([]bool, len(g.exceptions))
 	for _, sizes := range g.stages() {
 		checked, c := make([]bool, product(sizes)), make(cell, len(sizes))
 		for n := range checked {
@@ -115,6 +121,9 @@ func (g *group) survey(ctx context.Context) (jobs int) {
 			if g.excludes(c) {
 				continue
 			}
+			if i := g.exception(c); i >= 0 {
+				held[i] = true
+			}
 			if jobs++; !checked[combination] {
 				checked[combination] = true
 				g.settings(c).check()
@@ -123,6 +132,8 @@ func (g *group) survey(ctx context.Context) (jobs int) {
 	}
 	if jobs == 0 {
 		g.table.At("exclude").Complain("every cell of %s is excluded", g.name)
+	} else if i := slices.Index(held, false); i >= 0 {
+		g.exceptions[i].at.Complain("this exception holds for no job: each of its cells is excluded, or fits a later exception")
 	}
 	return jobs
 }

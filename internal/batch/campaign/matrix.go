@@ -83,7 +83,11 @@ func (r *reader) readMatrix(table value, allowed func(*option) bool) (m matrix) 
 func allowAxes(table value, allowed func(*option) bool) value {
 	keys := keysOf(allowed)
 	for _, v := range table.Entries() {
-		if optionsByKey[v.Name] == nil && synonyms[v.Name] == "" && (v.Name != strings.ToLower(v.Name) || tomldoc.Hint(v.Name, strings.Fields(keys)) == "") {
+		if v.Name == "expect" || v.Name == "fault" {
+			v.Complain("%s cannot be in %s: a [[target.except]] gives some cells their own", v.Name, table.Name)
+			return table
+		}
+		if optionsByKey[v.Name] == nil && (v.Name != strings.ToLower(v.Name) || synonyms[v.Name] == "" && tomldoc.Hint(v.Name, strings.Fields(keys)) == "") {
 			v.Complain("unknown key %q in %s: for a macro or a parameter, write define.%[1]s", v.Name, table.Name)
 			return table
 		}

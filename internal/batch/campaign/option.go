@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -67,8 +68,8 @@ var options = []*option{
 	{key: "args", read: sets(value.Texts, func(s *batch.Spec) *[]string { return &s.Target.Args }), only: forMains},
 
 	{key: "depth", read: readDepth, entangled: true},
-	{key: "time_limit", read: sets(value.Duration, func(s *batch.Spec) *time.Duration { return &s.TimeLimit })},
-	{key: "max_executions", read: sets(number[int64](1), func(s *batch.Spec) *int64 { return &s.MaxExecutions })},
+	{key: "time_limit", read: readTimeLimit},
+	{key: "max_executions", read: sets(number[int64](0), func(s *batch.Spec) *int64 { return &s.MaxExecutions })},
 	{key: "divergence", read: sets(value.Duration, func(s *batch.Spec) *time.Duration { return &s.Target.Divergence })},
 	{key: "livelock", read: sets(readLivelock, func(s *batch.Spec) *int { return &s.Livelock })},
 	{key: "timers", read: sets(func(v value) bool { return v.Word("idle", "any") == "any" }, func(s *batch.Spec) *bool { return &s.Target.AnyTimers })},
@@ -102,6 +103,7 @@ var options = []*option{
 var synonyms = map[string]string{
 	"macros": "define", "params": "define", "parameters": "define", "timeout": "time_limit", "budget": "time_limit",
 	"in": "flip", "sweep": "flip", "verdict": "expect", "finding": "fault", "kind": "fault", "changed": "change", "good": "input",
+	"D": "define", "I": "include", "max_depth": "depth", "bound": "depth", "executions": "max_executions", "test": "run", "tests": "run",
 }
 
 var optionsByKey = map[string]*option{}
@@ -150,7 +152,8 @@ func (o *option) items(v value) (items []value) {
 		return v.Entries()
 	}
 	for _, item := range v.List("") {
-		text := tomldoc.As[string](item, "a table, or a list of NAME=VALUE")
+		item.Name = "an element of " + v.Name
+		text := tomldoc.As[string](item, "a string, as NAME=VALUE")
 		if item.Data != text {
 			continue
 		}
@@ -206,6 +209,8 @@ func readMacro(v value) effect {
 		if !data {
 			return func(*batch.Spec) {}
 		}
+	case []any:
+		v.Complain("%s is a list: for a job with each value, write matrix.define.%[1]s", v.Name)
 	case int64:
 		define += "=" + strconv.FormatInt(data, 10)
 	default: // a fraction would not keep its spelling
@@ -291,10 +296,20 @@ func readDepth(v value) effect {
 		if last, _ = strconv.Atoi(to); first < 1 || first > last || last > math.MaxInt32 {
 			v.Complain(`depth is %q: it must be a number without quotes, or a range such as "20..100"`, text)
 		}
+	} else if _, isList := v.Data.([]any); isList {
+		v.Complain("depth is a list: for a job with each value, write matrix.depth")
 	} else {
 		last = v.Number(1, math.MaxInt32, 0)
 	}
 	return func(s *batch.Spec) { s.FirstDepth, s.Target.Depth = first, last }
+}
+
+func readTimeLimit(v value) effect {
+	var limit time.Duration
+	if d, err := time.ParseDuration(fmt.Sprint(v.Data)); err != nil || d != 0 {
+		limit = v.Duration()
+	}
+	return func(s *batch.Spec) { s.TimeLimit, s.Untimed = limit, limit == 0 }
 }
 
 func readLivelock(v value) int {

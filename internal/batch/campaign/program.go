@@ -6,12 +6,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vscheck/vscheck/internal/batch"
 	"github.com/vscheck/vscheck/internal/cbuild"
 	"github.com/vscheck/vscheck/internal/gobuild"
 	"github.com/vscheck/vscheck/internal/harness"
 	"github.com/vscheck/vscheck/internal/job"
+	"github.com/vscheck/vscheck/internal/testplan"
 	"github.com/vscheck/vscheck/internal/tomldoc"
 	"github.com/vscheck/vscheck/scenarios"
 )
@@ -81,7 +83,9 @@ func readScenarios(v value) (targets []job.Target) {
 
 func readSources(v value) []job.Target {
 	files := readPaths(v, func(v value, path string) bool {
-		if checkFile(v, path) && filepath.Ext(path) != ".c" && !cbuild.IsBinary(path) {
+		if filepath.Ext(path) == ".toml" {
+			v.Complain("%s is no C source: name a harness file with the key harness", path)
+		} else if checkFile(v, path) && filepath.Ext(path) != ".c" && !cbuild.IsBinary(path) {
 			v.Complain("%s is neither a .c file nor a built program", path)
 		}
 		return true
@@ -186,7 +190,22 @@ func (r *reader) list(tags, pattern string) (l listing) {
 	for _, p := range packages {
 		if p.HasTests() && p.Folder != "" {
 			l.targets = append(l.targets, job.Target{Kind: batch.GoPackage, Name: p.Path, Folder: p.Folder, Root: p.Root, Packages: p.Patterns})
+			r.tests[p.Folder] = append(r.tests[p.Folder], sync.OnceValues(p.Tests))
 		}
 	}
 	return l
+}
+
+// isIdle reports whether a target is a package in which run and skip are known to leave no test.
+func (r *reader) isIdle(g *group) bool {
+	if !g.sound || slices.ContainsFunc(g.axes, func(a axis) bool { return a.key == "run" || a.key == "skip" || a.slot.key == programSlot }) {
+		return false
+	}
+	t := slices.Clone(g.base).inForce().spec().Target
+	run, _ := testplan.ParsePattern("", t.Run) // both have been checked
+	skip, _ := testplan.ParsePattern("", t.Skip)
+	return t.Kind == batch.GoPackage && !slices.ContainsFunc(r.tests[t.Folder], func(list func() ([]string, error)) bool {
+		names, err := list() // an error is for the job to report
+		return err != nil || slices.ContainsFunc(names, func(name string) bool { return testplan.Selects(run, skip, name) })
+	})
 }

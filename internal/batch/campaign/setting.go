@@ -140,6 +140,7 @@ func (all settings) spec() (spec batch.Spec) {
 		s.apply(&spec)
 	}
 	spec.Target.Race = spec.Target.Race && spec.Target.Kind == batch.GoPackage // in C, it is the default
+	spec.Untimed = spec.Untimed && spec.Target.Kind == batch.GoPackage
 	return spec
 }
 

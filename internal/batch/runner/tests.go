@@ -12,7 +12,8 @@ import (
 
 func planOf(spec batch.Spec, j job.Job) (*testplan.Plan, error) {
 	return testplan.New(j, testplan.Given{
-		Depth: spec.Target.Depth > 0, Strategy: spec.Strategy != "", Divergence: spec.Target.Divergence > 0, TimeLimit: spec.TimeLimit > 0,
+		Depth: spec.Target.Depth > 0, Strategy: spec.Strategy != "", Divergence: spec.Target.Divergence > 0,
+		TimeLimit: spec.TimeLimit > 0 || spec.Untimed,
 	})
 }
 

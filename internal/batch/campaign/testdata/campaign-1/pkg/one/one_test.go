@@ -1,1 +1,5 @@
 package one
+
+import "testing"
+
+func TestPool(*testing.T) {}

@@ -1,3 +1,7 @@
 //go:build slow
 
 package two
+
+import "testing"
+
+func TestPool(*testing.T) {}
