@@ -3,11 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vscheck/vscheck/internal/debugger"
+	"github.com/vscheck/vscheck/internal/hostpath"
 	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/internal/tracefile"
 	"github.com/vscheck/vscheck/internal/worker"
@@ -39,7 +39,7 @@ func (f *replayFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	path, err := filepath.Abs(args[0])
+	path, err := hostpath.Abs(args[0])
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vscheck/vscheck/internal/hostpath"
 	"github.com/vscheck/vscheck/internal/terminal"
 	"github.com/vscheck/vscheck/internal/tracefile"
 	"github.com/vscheck/vscheck/viz"
@@ -94,7 +95,7 @@ func (f *showFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if file.Finding.TraceFile, err = filepath.Abs(args[0]); err != nil {
+	if file.Finding.TraceFile, err = hostpath.Abs(args[0]); err != nil {
 		return err
 	}
 	// The output is opened last, so that a failure leaves an earlier file as it was.

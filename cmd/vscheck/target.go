@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/vscheck/vscheck/internal/cbuild"
+	"github.com/vscheck/vscheck/internal/hostpath"
 	"github.com/vscheck/vscheck/internal/tracefile"
 	"github.com/vscheck/vscheck/internal/worker"
 	"github.com/vscheck/vscheck/scenarios"
@@ -63,7 +64,7 @@ func resolveHarness(target *tracefile.Target, file string) error {
 // absolute makes paths that a trace can be replayed with from any folder.
 func absolute(paths []string) (whole []string, err error) {
 	for _, path := range paths {
-		if path, err = filepath.Abs(path); err != nil {
+		if path, err = hostpath.Abs(path); err != nil {
 			return nil, err
 		}
 		whole = append(whole, path)

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/vscheck/vscheck/internal/hostpath"
 )
 
 // A commandLine is what matters to the model in the arguments of a C compiler.
@@ -96,7 +98,7 @@ func (line *commandLine) note(option, value string) {
 			value = strings.TrimPrefix(value, "=")
 		}
 		line.options = append(line.options, option, value)
-		if whole, err := filepath.Abs(value); err == nil && option != "-D" && option != "-U" && exists(whole) {
+		if whole, err := hostpath.Abs(value); err == nil && option != "-D" && option != "-U" && exists(whole) {
 			value = whole
 		}
 		line.portableOptions = append(line.portableOptions, option, value)

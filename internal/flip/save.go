@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/vscheck/vscheck/internal/hostpath"
 	"github.com/vscheck/vscheck/internal/tracefile"
 )
 
@@ -20,7 +21,7 @@ func (r *Result) SavePicture(target tracefile.Target, folder, path string) (err 
 		}
 		path = filepath.Join(folder, tracefile.Name(target, "flips", picture.Bytes())+".svg")
 	}
-	if path, err = filepath.Abs(path); err != nil {
+	if path, err = hostpath.Abs(path); err != nil {
 		return err
 	}
 	if err = os.WriteFile(path, picture.Bytes(), 0o666); err == nil {

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/vscheck/vscheck/internal/hostpath"
 )
 
 // A Value is a place in a document. It need not hold anything.
@@ -187,7 +189,13 @@ func (v Value) HostPath() string {
 	if filepath.IsAbs(text) {
 		return text
 	}
-	return filepath.Join(filepath.Dir(v.path), text)
+	return hostpath.Join(v.folder(), text)
+}
+
+// folder is the file's, as it was spelt: [filepath.Dir] would clean it.
+func (v Value) folder() string {
+	folder, _ := filepath.Split(v.path)
+	return cmp.Or(folder, ".")
 }
 
 // HostPaths returns a list of paths, in which patterns such as src/*.c stand for their files.
@@ -205,7 +213,8 @@ func (v Value) Glob() []string {
 		return []string{v.HostPath()}
 	}
 	if !filepath.IsAbs(pattern) {
-		pattern = filepath.Join(special.ReplaceAllString(filepath.Dir(v.path), `[$0]`), pattern)
+		up, rest := hostpath.CutUp(pattern)
+		pattern = filepath.Join(special.ReplaceAllString(hostpath.Join(v.folder(), up), `[$0]`), rest)
 	}
 	matches, _ := filepath.Glob(pattern) // a malformed pattern matches nothing
 	if len(matches) == 0 {

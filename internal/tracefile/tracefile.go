@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/vscheck/vscheck/internal/hostpath"
 	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/scheduler"
 	"github.com/vscheck/vscheck/viz"
@@ -131,7 +132,7 @@ func save(folder, what string, file File) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if folder, err = filepath.Abs(folder); err != nil {
+	if folder, err = hostpath.Abs(folder); err != nil {
 		return "", err
 	}
 	if err := os.MkdirAll(folder, 0o777); err != nil {

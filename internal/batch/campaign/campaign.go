@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/vscheck/vscheck/internal/batch"
+	"github.com/vscheck/vscheck/internal/hostpath"
 	"github.com/vscheck/vscheck/internal/tomldoc"
 )
 
@@ -132,7 +133,7 @@ func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), f
 
 // absolute leaves a path as it is if the current folder has gone.
 func absolute(path string) string {
-	whole, _ := filepath.Abs(path)
+	whole, _ := hostpath.Abs(path)
 	return cmp.Or(whole, path)
 }
 

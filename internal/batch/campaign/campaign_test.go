@@ -271,6 +271,19 @@ func TestAPackageWithNoTestToRunHasNoJob(t *testing.T) {
 	}
 }
 
+func TestPathsLeaveALinkedFolderAsTheSystemDoes(t *testing.T) {
+	inScratch(t)
+	if err := errors.Join(os.MkdirAll("deep/real", 0o777), os.Symlink("deep/real", "link"), os.WriteFile("deep/a.c", nil, 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(absolute("link"))
+	for j := range mustLoad(t, "format = 1\n[[target]]\nmatrix.sources = ['../a.c', '../*.c']").Jobs() {
+		if files := j.Spec.Target.Files; len(files) != 1 || !strings.HasSuffix(filepath.ToSlash(files[0]), "/deep/a.c") {
+			t.Errorf("%s has %s", j.Name, files)
+		}
+	}
+}
+
 func TestStage1ComesFirst(t *testing.T) {
 	inScratch(t)
 	var stages []int

@@ -1,7 +1,9 @@
 package campaign
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -12,6 +14,7 @@ import (
 	"github.com/vscheck/vscheck/internal/cbuild"
 	"github.com/vscheck/vscheck/internal/gobuild"
 	"github.com/vscheck/vscheck/internal/harness"
+	"github.com/vscheck/vscheck/internal/hostpath"
 	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/internal/testplan"
 	"github.com/vscheck/vscheck/internal/tomldoc"
@@ -115,7 +118,17 @@ func (r *reader) readHarness(v value) []job.Target {
 			v.Complain("%s", line)
 		}
 	}
-	return []job.Target{{Kind: job.Harness, Name: filepath.Base(file), Files: []string{absolute(file)}}}
+	return []job.Target{{Kind: job.Harness, Name: filepath.Base(file), Files: []string{forWorkers(absolute(file))}}}
+}
+
+// forWorkers takes the links out of the folder of a harness file that may climb out of it, since a worker has none to follow.
+func forWorkers(file string) string {
+	if text, _ := os.ReadFile(file); bytes.Contains(text, []byte("..")) {
+		if folder, err := filepath.EvalSymlinks(filepath.Dir(file)); err == nil {
+			return filepath.Join(folder, filepath.Base(file))
+		}
+	}
+	return file
 }
 
 // noteTags finds each set of build tags that a target or a case has, since they decide which packages have tests.
@@ -175,7 +188,7 @@ func (r *reader) list(tags, pattern string) (l listing) {
 		stem, rest = before, "./..."
 	}
 	if !filepath.IsAbs(stem) {
-		stem = filepath.Join(folder, stem)
+		stem = hostpath.Join(folder, stem)
 	}
 	switch {
 	case isFolder(stem):
