@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/vscheck/vscheck/internal/batch"
 	"github.com/vscheck/vscheck/internal/batch/score"
 	"github.com/vscheck/vscheck/internal/prose"
 	"github.com/vscheck/vscheck/viz"
@@ -132,6 +133,19 @@ func (t *tableView) writeCase(out *bufio.Writer, g *group) {
 		}
 	}
 	t.writeColumns(out, "  ", rows)
+	if lines := t.scores[g.Name]; len(lines) <= mostScores {
+		t.writeAlterations(out, lines)
+	}
+}
+
+// writeAlterations shows what differs where that is expected, since such a job needs no attention.
+func (t *tableView) writeAlterations(out *bufio.Writer, lines []scoreLine) {
+	for _, line := range lines {
+		if line.Score == batch.Altered && line.Standing == score.Met {
+			fmt.Fprintf(out, "\n%s %s\n", t.paint(paints[score.Met], "met:"), t.paint(bold, viz.Printable(line.Job)))
+			t.writeReason(out, line.Reason)
+		}
+	}
 }
 
 func inputKind(bad bool) string {
