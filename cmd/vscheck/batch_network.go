@@ -10,7 +10,6 @@ import (
 	"net"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vscheck/vscheck/internal/batch/queue"
+	"github.com/vscheck/vscheck/internal/hostpath"
 	"github.com/vscheck/vscheck/viz"
 )
 
@@ -114,7 +114,7 @@ func keepToken(path string) (string, error) {
 func (f *networkFlags) open(ctx context.Context, cmd *cobra.Command, dir string, options queue.Options) (*queue.Queue, error) {
 	err := f.check()
 	if err == nil && f.network.Listen != "" && f.network.Token == "" {
-		if f.tokenFile, err = filepath.Abs(filepath.Join(dir, "token")); err == nil {
+		if f.tokenFile, err = hostpath.Abs(hostpath.Join(dir, "token")); err == nil {
 			f.network.Token, err = keepToken(f.tokenFile)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	reports "github.com/vscheck/vscheck/internal/batch/report"
 	"github.com/vscheck/vscheck/internal/batch/store"
+	"github.com/vscheck/vscheck/internal/hostpath"
 	"github.com/vscheck/vscheck/internal/terminal"
 )
 
@@ -68,7 +69,7 @@ func (f *batchReportFlags) run(cmd *cobra.Command, args []string) error {
 		text := terminal.Options(out)
 		options.Width, options.Color = text.Width, text.Color
 	} else {
-		path, err := filepath.Abs(f.output)
+		path, err := hostpath.Abs(f.output)
 		if results.Holds(path) || sameFile(path, results.Manifest.Path) {
 			return fmt.Errorf("-o %s would overwrite a file of the campaign's", f.output)
 		} else if err = cmp.Or(err, checkWritable("-o", f.output)); err != nil {

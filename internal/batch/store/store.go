@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/vscheck/vscheck/internal/batch"
+	"github.com/vscheck/vscheck/internal/hostpath"
 )
 
 // format is the version of the folder, and of each kind of file in it.
@@ -48,7 +49,7 @@ type Writer struct {
 
 // Open opens a campaign's folder for reading. It writes nothing.
 func Open(folder string) (*Reader, error) {
-	root, err := filepath.Abs(folder)
+	root, err := hostpath.Abs(folder)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +76,7 @@ var ErrUnplanned = errors.New("has no jobs yet: its run is still planning them, 
 // Create opens a folder for writing, and makes it if need be. It refuses one
 // that has another writer, and one that is neither empty nor a campaign's.
 func Create(folder string) (*Writer, error) {
-	root, err := filepath.Abs(folder)
+	root, err := hostpath.Abs(folder)
 	if err != nil {
 		return nil, err
 	}
