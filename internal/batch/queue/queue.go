@@ -53,6 +53,7 @@ type Queue struct {
 	url     string
 	streams map[string]jetstream.Stream
 	roll    roll
+	opened  time.Time
 
 	life    context.Context // ends with a failure, or with errClosed
 	end     context.CancelCauseFunc
@@ -90,6 +91,7 @@ func Open(ctx context.Context, options Options) (*Queue, error) {
 		q.Close()
 		return nil, cmp.Or(context.Cause(ctx), q.Err())
 	}
+	q.opened = time.Now()
 	return q, nil
 }
 

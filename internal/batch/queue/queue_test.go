@@ -20,6 +20,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/vscheck/vscheck/internal/batch"
 	"github.com/vscheck/vscheck/internal/job"
@@ -307,17 +308,9 @@ func TestDeadWorkers(t *testing.T) {
 	book.await("has been silent")
 }
 
-func TestTaskDoneTwiceIsAnsweredOnce(t *testing.T) {
-	t.Parallel()
-	q := open(t, Options{Patience: never})
-	submit(t, q, "a")
-	first, taken, proceed := local(t, q), make(chan bool), make(chan bool)
-	slow := &shift{link: *first.link.Load(), worker: first, held: map[*heldTask]bool{}}
-	slow.do = func(ctx context.Context, task batch.Task) (batch.Reply, error) {
-		taken <- true
-		<-proceed
-		return echo(ctx, task)
-	}
+// fetch takes a task as a worker would.
+func fetch(t *testing.T, q *Queue) jetstream.Msg {
+	t.Helper()
 	consumer, err := q.js.Consumer(t.Context(), q.stream(tasks), q.run)
 	if err != nil {
 		t.Fatal(err)
@@ -326,9 +319,46 @@ func TestTaskDoneTwiceIsAnsweredOnce(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return message
+}
+
+// A server that crashes may keep its streams, and lose their last messages.
+func TestServerDropsMessages(t *testing.T) {
+	t.Parallel()
+	q := open(t, Options{Patience: short})
+	submit(t, q, "unanswered")
+	fetch(t, q).Ack()
+	interrupt, wait := serve(t, local(t, q), 1, echo)
+	expect(t, q, "unanswered")
+	interrupt()
+	wait()
+
+	submit(t, q, "gone")
+	if err := q.streams[tasks].Purge(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	wantError(t, failure(t, q), "has lost a task")
+}
+
+func TestTaskDoneTwiceIsAnsweredOnce(t *testing.T) {
+	t.Parallel()
+	q := open(t, Options{Patience: never})
+	submit(t, q, "a")
+	first, taken, proceed := local(t, q), make(chan bool), make(chan bool)
+	slow := &shift{link: *first.link.Load(), worker: first, held: map[uint64]*heldTask{}}
+	slow.do = func(ctx context.Context, task batch.Task) (batch.Reply, error) {
+		taken <- true
+		<-proceed
+		return echo(ctx, task)
+	}
+	message := fetch(t, q)
 	done := make(chan error)
 	go func() { done <- slow.handle(t.Context(), message) }()
 	<-taken
+	// The worker that has it does not begin it again.
+	if err := slow.handle(t.Context(), message); err != nil {
+		t.Fatal(err)
+	}
 	message.Nak()
 	serve(t, local(t, q), 1, echo)
 	expect(t, q, "a")
@@ -433,6 +463,21 @@ func TestWorkersFollowARestart(t *testing.T) {
 	}
 }
 
+func TestWaitingWorkerIsDismissedByARunWithoutTasks(t *testing.T) {
+	t.Parallel()
+	_, network := outside(t, server.Options{JetStream: true})
+	options := Options{Network: network, Folder: t.TempDir(), Patience: never}
+	q := open(t, options)
+	_, wait := serve(t, join(t, q), 1, echo)
+	eventually(func() bool { return len(q.Workers()) == 1 })
+	q.Close()
+	q = open(t, options)
+	q.Dismiss()
+	if q.Close(); wait() != nil {
+		t.Error(wait())
+	}
+}
+
 func TestRunOutlivesARestartOfItsServer(t *testing.T) {
 	t.Parallel()
 	s, network := outside(t, server.Options{JetStream: true})
@@ -514,14 +559,16 @@ func TestCampaignsShareAServer(t *testing.T) {
 	}
 }
 
+// failure awaits the end of a queue.
+func failure(t *testing.T, q *Queue) error {
+	for range q.Replies() {
+		t.Error("a reply has come")
+	}
+	return q.Err()
+}
+
 func TestFailingServers(t *testing.T) {
 	t.Parallel()
-	failure := func(q *Queue) error {
-		for range q.Replies() {
-			t.Error("a reply has come")
-		}
-		return q.Err()
-	}
 	_, plain := outside(t, server.Options{})
 	_, err := Open(t.Context(), Options{Network: plain, Folder: t.TempDir()})
 	wantError(t, err, "no JetStream")
@@ -531,21 +578,21 @@ func TestFailingServers(t *testing.T) {
 	if err := q.js.DeleteStream(t.Context(), q.stream(replies)); err != nil {
 		t.Fatal(err)
 	}
-	wantError(t, failure(q), "has lost")
+	wantError(t, failure(t, q), "has lost")
 
 	s, forgetful := outside(t, server.Options{JetStream: true})
 	again := server.Options{JetStream: true, Port: s.Addr().(*net.TCPAddr).Port, StoreDir: t.TempDir()}
 	q = open(t, Options{Network: forgetful, Patience: short})
 	s.Shutdown()
 	outside(t, again)
-	wantError(t, failure(q), "has lost")
+	wantError(t, failure(t, q), "has lost")
 
 	q = open(t, Options{Network: small, Patience: short})
 	submit(t, q, "a")
 	serve(t, join(t, q), 1, func(context.Context, batch.Task) (batch.Reply, error) {
 		return batch.Reply{Outcome: &batch.Outcome{Error: strings.Repeat("x", 2<<20)}}, nil
 	})
-	wantError(t, failure(q), "cannot store a reply")
+	wantError(t, failure(t, q), "cannot store a reply")
 	wantError(t, q.Submit(t.Context(), batch.Task{Job: "b"}), "resource")
 }
 

@@ -20,7 +20,7 @@ import (
 func (q *Queue) Replies() <-chan batch.Reply { return q.replies }
 
 // lostSubject is where the server tells of a task that it will not deliver again.
-// It does so when a worker next asks for one. The stream of replies keeps that too, so it cannot be missed.
+// It does so when a worker next asks for one. The stream of replies keeps that too.
 func (q *Queue) lostSubject() string {
 	return "$JS.EVENT.ADVISORY.CONSUMER.MAX_DELIVERIES." + q.stream(tasks) + "." + q.run
 }
@@ -36,9 +36,13 @@ func (q *Queue) collect(consumer jetstream.Consumer) error {
 	}
 	defer incoming.Stop()
 	for read := 0; q.life.Err() == nil; {
-		message, err := incoming.Next(jetstream.NextContext(q.life))
-		if errors.Is(err, jetstream.ErrMsgIteratorClosed) {
+		lull, cancel := context.WithTimeout(q.life, q.options.Patience)
+		message, err := incoming.Next(jetstream.NextContext(lull))
+		if cancel(); errors.Is(err, jetstream.ErrMsgIteratorClosed) {
 			return cmp.Or(q.conn.LastError(), errStreamsLost)
+		} else if errors.Is(err, context.DeadlineExceeded) {
+			q.change(q.life, q.rescue) // whose error ends the queue
+			continue
 		} else if err != nil {
 			continue // whether the server is gone is for watch to say
 		}
@@ -113,14 +117,35 @@ func (q *Queue) settle(ctx context.Context, message jetstream.Msg) (*batch.Reply
 	return &reply, err
 }
 
+// rescue offers the open tasks again if the server has nothing left to deliver or to wait for.
+// One that has crashed may have dropped a reply, or the notice of a lost task.
+func (q *Queue) rescue(ctx context.Context) error {
+	for _, kind := range []string{tasks, replies} { // in this order, since a task is acknowledged after its reply is stored
+		c, err := q.js.Consumer(ctx, q.stream(kind), q.run)
+		if err != nil || c.CachedInfo().NumPending > 0 || c.CachedInfo().NumAckPending > 0 {
+			return nil
+		}
+	}
+	for job, parts := range q.open {
+		for part := range parts {
+			if err := q.offerAgain(ctx, job, part); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // offerAgain replaces a task with a copy. A negative acknowledgement would count towards giving it up.
 func (q *Queue) offerAgain(ctx context.Context, job, part string) error {
 	var old *jetstream.RawStreamMsg
 	err := persist(ctx, func(ctx context.Context) (err error) {
-		old, err = q.streams[tasks].GetMsg(ctx, q.open[job][part].sequence)
+		old, err = q.streams[tasks].GetLastMsgForSubject(ctx, q.subject(tasks, key(job, part)))
 		return err
 	})
-	if err != nil {
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return errors.New("the server has lost a task")
+	} else if err != nil {
 		return err
 	}
 	return q.offer(ctx, job, part, &nats.Msg{Subject: old.Subject, Header: old.Header, Data: old.Data})

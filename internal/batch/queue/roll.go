@@ -14,8 +14,8 @@ import (
 
 // A Member is a worker that has been heard from lately.
 type Member struct {
-	Name        string
-	Slots, Busy int
+	Name  string
+	Slots int
 }
 
 // A call is how a worker finds a coordinator, and then shows that it is alive.
@@ -132,15 +132,22 @@ func (q *Queue) strikeSilent() {
 	}
 }
 
+// muster is how long it takes a waiting worker to find a new run: it tries every two pauses.
+const muster = 6 * pause
+
 // Dismiss tells the workers that the campaign is finished. Without it they wait for it to be resumed.
+// However short the run was, it reaches those that were waiting for it.
 func (q *Queue) Dismiss() {
 	q.roll.mu.Lock()
 	q.roll.self.Finished = true
 	q.roll.mu.Unlock()
-	q.conn.Publish(newsSubject(q.campaign), marshal(news{Run: q.run, Finished: true}))
-	q.conn.FlushTimeout(time.Second)
-	// An embedded server must live until they have heard.
-	for began := time.Now(); q.options.Listen != "" && len(q.Workers()) > 0 && time.Since(began) < time.Second; {
-		time.Sleep(5 * time.Millisecond)
+	if q.url == "" {
+		return // none can have joined
+	}
+	for began := time.Now(); ; time.Sleep(pause / 5) {
+		q.conn.Publish(newsSubject(q.campaign), marshal(news{Run: q.run, Finished: true}))
+		if time.Since(q.opened) > muster && len(q.Workers()) == 0 || time.Since(began) > time.Second {
+			return
+		}
 	}
 }

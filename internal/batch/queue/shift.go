@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -23,7 +22,7 @@ import (
 // the worker's fault and not the task's, and ends it too. The tasks in hand are then given back.
 func (w *Worker) Serve(ctx context.Context, slots int, do func(context.Context, batch.Task) (batch.Reply, error)) error {
 	for !w.found.Finished {
-		s := &shift{link: *w.link.Load(), worker: w, do: do, self: w.self, held: map[*heldTask]bool{}}
+		s := &shift{link: *w.link.Load(), worker: w, do: do, self: w.self, held: map[uint64]*heldTask{}}
 		s.self.Slots, s.self.Run = slots, s.run
 		err := s.work(ctx)
 		if ctx.Err() != nil {
@@ -47,7 +46,7 @@ type shift struct {
 
 	mu   sync.Mutex
 	self call
-	held map[*heldTask]bool
+	held map[uint64]*heldTask // by sequence number
 }
 
 type heldTask struct {
@@ -100,7 +99,15 @@ func (s *shift) keepInTouch(ctx context.Context) (*answer, error) {
 		case <-ctx.Done():
 			return nil, nil
 		case message := <-w.news:
-			w.found.Finished = s.takeIn(message.Data)
+			var n news
+			if message.Subject != newsSubject(s.campaign) || json.Unmarshal(message.Data, &n) != nil {
+				continue
+			} else if n.Run != s.run {
+				s.showLife(inbox.Subject) // a new run may be over before the next beat
+				continue
+			}
+			s.withdraw(n.Withdrawn)
+			w.found.Finished = n.Finished
 		case message := <-answers:
 			var a answer
 			if json.Unmarshal(message.Data, &a) != nil {
@@ -129,36 +136,31 @@ func (s *shift) keepInTouch(ctx context.Context) (*answer, error) {
 func (s *shift) showLife(inbox string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for t := range s.held {
+	for _, t := range s.held {
 		t.InProgress()
 	}
-	s.self.Busy = len(s.held)
 	s.conn.PublishRequest(callSubject(s.campaign), inbox, marshal(s.self))
 }
 
-// takeIn acts on news, and reports whether the campaign is finished.
-func (s *shift) takeIn(data []byte) bool {
-	var n news
-	if json.Unmarshal(data, &n) != nil || n.Run != s.run {
-		return false
-	}
+func (s *shift) withdraw(sequences []uint64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for t := range s.held {
-		if slices.Contains(n.Withdrawn, t.sequence) {
+	for _, sequence := range sequences {
+		if t := s.held[sequence]; t != nil {
 			t.stop(errWithdrawn)
 		}
 	}
-	return n.Finished
 }
 
 // slot does one task after another. It asks for the next only when it is free.
 func (s *shift) slot(ctx context.Context) error {
+	// The requests of a silent worker must lapse, or its idle slots would use up a task's deliveries.
+	lapse := min(5*time.Second, 2*s.worker.found.Patience)
 	var consumer jetstream.Consumer
 	for ctx.Err() == nil {
 		var message jetstream.Msg
 		var err error
-		attempt, cancel := context.WithTimeout(ctx, 5*time.Second)
+		attempt, cancel := context.WithTimeout(ctx, lapse)
 		if consumer == nil {
 			consumer, err = s.js.Consumer(attempt, s.stream(tasks), s.run)
 		}
@@ -185,7 +187,10 @@ func (s *shift) handle(shift context.Context, message jetstream.Msg) error {
 	ctx, stop := context.WithCancelCause(shift)
 	defer stop(nil)
 	t := &heldTask{message, about.Sequence.Stream, stop}
-	defer s.hold(t)()
+	if !s.hold(t) {
+		return nil
+	}
+	defer s.release(t)
 	subject := func(word string) string {
 		return s.subject(replies, strings.TrimPrefix(t.Subject(), s.subject(tasks, "")), strconv.FormatUint(t.sequence, 10), word)
 	}
@@ -234,15 +239,18 @@ func (s *shift) answer(ctx context.Context, t *heldTask) ([]byte, error) {
 	return replyCodec.encode(&reply)
 }
 
-func (s *shift) hold(t *heldTask) (release func()) {
+// hold reports whether a task is new to the worker. One that it is doing comes again after it was suspended or cut off.
+func (s *shift) hold(t *heldTask) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.held[t] = true
-	return func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.held, t)
-	}
+	s.held[t.sequence] = cmp.Or(s.held[t.sequence], t)
+	return s.held[t.sequence] == t
+}
+
+func (s *shift) release(t *heldTask) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.held, t.sequence)
 }
 
 // complain has the coordinator told that the server refuses replies, as it does when its disk is full.
