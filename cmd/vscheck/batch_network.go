@@ -110,26 +110,18 @@ func keepToken(path string) (string, error) {
 	return token, os.WriteFile(path, []byte(token+"\n"), 0o600)
 }
 
-// open starts the queue of the campaign in dir, and tells the user how workers can join it.
-func (f *networkFlags) open(ctx context.Context, cmd *cobra.Command, dir string, options queue.Options) (*queue.Queue, error) {
-	err := f.check()
-	if err == nil && f.network.Listen != "" && f.network.Token == "" {
-		if f.tokenFile, err = hostpath.Abs(hostpath.Join(dir, "token")); err == nil {
-			f.network.Token, err = keepToken(f.tokenFile)
+// open starts the queue of the campaign in dir. The flags have been checked.
+func (f *networkFlags) open(ctx context.Context, dir string, options queue.Options) (_ *queue.Queue, err error) {
+	if f.network.Listen != "" && f.network.Token == "" {
+		if f.tokenFile, err = hostpath.Abs(hostpath.Join(dir, "token")); err != nil {
+			return nil, err
+		}
+		if f.network.Token, err = keepToken(f.tokenFile); err != nil {
+			return nil, err
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
 	options.Network, options.Patience = f.network, f.patience
-	if options.Log == nil {
-		options.Log = notices(cmd)
-	}
-	q, err := queue.Open(ctx, options)
-	if err == nil && f.shared() {
-		options.Log("workers join with: " + f.workerCommand(q))
-	}
-	return q, err
+	return queue.Open(ctx, options)
 }
 
 // workerCommand has capitals in place of what is secret, or is the worker's own.

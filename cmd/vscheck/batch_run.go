@@ -71,41 +71,41 @@ func (f *batchRunFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.validate(args); err != nil {
 		return err
 	}
-	err := f.runCampaign(cmd, args[0])
-	if err != nil && errors.Is(err, context.Cause(cmd.Context())) {
+	status, err := f.runCampaign(cmd, args[0])
+	if err != nil && !errors.Is(err, context.Cause(cmd.Context())) {
+		return err
+	} else if err != nil {
 		cmd.PrintErrln("vscheck: interrupted: " + howToResume)
-		return exitStatus(3)
 	}
-	return err
+	return exitStatus(status)
 }
 
 const howToResume = "what is finished is kept, and the same command goes on from there"
 
-func (f *batchRunFlags) runCampaign(cmd *cobra.Command, path string) error {
+// runCampaign returns the exit status too, which holds if the error is none, or an interrupt.
+func (f *batchRunFlags) runCampaign(cmd *cobra.Command, path string) (status int, err error) {
+	const unfinished = 3
 	ctx := cmd.Context()
 	c, err := campaign.Load(ctx, path)
 	if err != nil {
-		return cmp.Or(context.Cause(ctx), err)
+		return unfinished, cmp.Or(context.Cause(ctx), err)
 	}
 	w, err := store.Create(f.out)
 	if err != nil {
-		return err
+		return unfinished, err
 	}
 	defer w.Close()
 	display := newCampaignDisplay(cmd, c.Len(), f.slots == 0)
 	defer display.close()
 	if err := coordinator.Plan(ctx, c, w, display.planned); err != nil {
-		return err
+		return unfinished, err
 	}
 	err = f.coordinate(cmd, w, display)
 	if display.close(); err != nil && !errors.Is(err, context.Cause(ctx)) {
-		return fmt.Errorf("%w\nthe campaign has stopped: %s", err, howToResume)
+		return unfinished, fmt.Errorf("%w\nthe campaign has stopped: %s", err, howToResume)
 	}
 	status, unreported := f.report(cmd, w)
-	if err := cmp.Or(unreported, err); err != nil {
-		return err
-	}
-	return exitStatus(status)
+	return status, cmp.Or(unreported, err)
 }
 
 // coordinate starts the queue and this machine's worker once there is work, and ends them when there is no more.
@@ -113,10 +113,16 @@ func (f *batchRunFlags) coordinate(cmd *cobra.Command, w *store.Writer, display 
 	ctx, stop := context.WithCancelCause(cmd.Context())
 	var q *queue.Queue
 	var local sync.WaitGroup
+	options := queue.Options{Folder: w.QueueFolder(), Blob: w.Blob, Log: display.notice}
 	connect := func() (_ coordinator.Queue, err error) {
-		q, err = f.open(ctx, cmd, f.out, queue.Options{Folder: w.QueueFolder(), Blob: w.Blob, Log: display.notice})
-		if err != nil || f.slots == 0 {
-			return q, err
+		if q, err = f.open(ctx, f.out, options); err != nil {
+			return nil, err
+		}
+		if f.shared() {
+			display.notice("workers join with: " + f.workerCommand(q))
+		}
+		if f.slots == 0 {
+			return q, nil
 		}
 		worker, err := q.Local(ctx)
 		if err != nil {
@@ -131,6 +137,12 @@ func (f *batchRunFlags) coordinate(cmd *cobra.Command, w *store.Writer, display 
 		return q, nil
 	}
 	err := coordinator.Run(ctx, w, coordinator.Options{Connect: connect, SplitAfter: f.splitAfter, Watch: display.update})
+	if err == nil && q == nil && f.shared() { // there was nothing to do, but workers may be waiting
+		var unopened error
+		if q, unopened = f.open(ctx, f.out, options); unopened != nil {
+			display.notice("no worker can be told that the campaign is finished: " + unopened.Error())
+		}
+	}
 	stop(nil)
 	if local.Wait(); q == nil {
 		return err

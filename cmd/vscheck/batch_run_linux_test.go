@@ -88,6 +88,12 @@ matrix.depth = [12, 1000]
 			t.Errorf("%s was stored twice", path)
 		}
 	}
+
+	late := joinWorker(coordinator, address, out)
+	late.awaitNotice("waiting")
+	// On a loaded machine it may sleep through a run that has nothing to do.
+	late.await("its dismissal", func() bool { run(out, flags...).exits(0, ""); return late.hasEnded() })
+	late.exits(0, "the campaign is finished")
 }
 
 // A terminal's Ctrl-C reaches the whole group, and no search that it stops may pass for a result.
@@ -108,6 +114,19 @@ time_limit = "1h"
 			t.Errorf("%v has left %d results and %d checkpoints, want one checkpoint", signal, len(results), len(searches))
 		}
 	}
+}
+
+func TestUnmetOutranksAnInterrupt(t *testing.T) {
+	file, out := writeCampaign(t, `
+[[target]]
+scenario = "bench/readers"
+expect = "failed"
+matrix.define.N = [1, 40]
+`)
+	p := launch(t, "vscheck", "batch", "run", file, "--out", out, "-j", "1", "--split-after", "1000")
+	p.await("a result", func() bool { return len(filesIn(out, "results/*/*")) > 0 })
+	p.Process.Signal(syscall.SIGTERM)
+	p.exits(1, "the same command goes on from there")
 }
 
 // A limit on the size of files stands for a full disk. As it rises, one kind of file after another comes to fit.
