@@ -1,9 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"syscall"
 	"testing"
 
@@ -12,15 +12,19 @@ import (
 	"github.com/vscheck/vscheck/internal/batch/store"
 )
 
-// dividing reports whether a run has settled a part of a divided search.
-func dividing(out string) bool {
+// settled counts the executions of a run's divided searches.
+func settled(out string) (executions int64) {
 	r, err := store.Open(out)
 	if err != nil {
-		return false
+		return 0
 	}
 	defer r.Close()
-	p, _ := r.Progress()
-	return p != nil && slices.ContainsFunc(p.Running, func(r store.Running) bool { return r.Parts > 0 && r.Executions > 0 })
+	if p, _ := r.Progress(); p != nil {
+		for _, job := range p.Running {
+			executions += job.Executions
+		}
+	}
+	return executions
 }
 
 func filesIn(out, pattern string) map[string]os.FileInfo {
@@ -36,8 +40,9 @@ func TestCampaignSurvivesKills(t *testing.T) {
 	const jobs, results = 1 + 6 + 8 + 8, "results/*/*"
 	file, calm := writeCampaign(t, `
 [[target]]
-scenario = "bench/counter"
-define = { N = 4, K = 3 }
+name = "large"
+scenario = "bench/readers"
+define.N = 16
 
 [[target]]
 scenario = "philosophers"
@@ -62,12 +67,17 @@ matrix.depth = [12, 1000]
 	launch(t, "vscheck", "worker", "--nats", "nats://"+address).exits(2, "credentials")
 
 	victim, survivor := joinWorker(coordinator, address, out), joinWorker(coordinator, address, out)
-	victim.awaitNotice("working for campaign")
-	survivor.awaitNotice("working for campaign")
-	coordinator.await("the division of a search", func() bool { return dividing(out) })
+	for _, worker := range []*process{victim, survivor} {
+		coordinator.awaitNotice(fmt.Sprintf("/%d has joined", worker.Process.Pid))
+	}
+	coordinator.await("the division of a search", func() bool { return settled(out) > 0 })
 	victim.kill()
-	coordinator.awaitNotice("its tasks go to others")
-	coordinator.await("a result and a checkpoint", func() bool { return len(filesIn(out, results)) > 0 && len(filesIn(out, "searches/*")) > 0 })
+	survivor.Process.Signal(syscall.SIGSTOP) // so that the campaign is not over meanwhile
+	coordinator.awaitNotice(fmt.Sprintf("/%d has been silent", victim.Process.Pid))
+	coordinator.await("a checkpoint", func() bool { return len(filesIn(out, "searches/*")) > 0 })
+	executions := settled(out)
+	survivor.Process.Signal(syscall.SIGCONT)
+	coordinator.await("a result and more of the search", func() bool { return len(filesIn(out, results)) > 0 && settled(out) > executions })
 	coordinator.kill()
 	before := filesIn(out, results)
 	if len(before) == jobs {
@@ -107,7 +117,7 @@ time_limit = "1h"
 `)
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		p := launch(t, "vscheck", "batch", "run", file, "--out", out, "-j", "2", "--split-after", "1000")
-		p.await("the division of a search", func() bool { return dividing(out) })
+		p.await("the division of a search", func() bool { return settled(out) > 0 })
 		syscall.Kill(-p.Process.Pid, signal)
 		p.exits(3, "the same command goes on from there")
 		if results, searches := filesIn(out, "results/*/*"), filesIn(out, "searches/*"); len(results) != 0 || len(searches) != 1 {

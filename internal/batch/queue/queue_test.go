@@ -586,6 +586,7 @@ func TestFailingServers(t *testing.T) {
 	s.Shutdown()
 	outside(t, again)
 	wantError(t, failure(t, q), "has lost")
+	q.Close() // while its server lives
 
 	q = open(t, Options{Network: small, Patience: short})
 	submit(t, q, "a")
