@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net"
-	"net/url"
 	"os"
 	"strings"
 	"sync"
@@ -127,7 +125,7 @@ func (f *networkFlags) open(ctx context.Context, dir string, options queue.Optio
 // workerCommand has capitals in place of what is secret, or is the worker's own.
 func (f *networkFlags) workerCommand(q *queue.Queue) string {
 	n := f.network
-	words := []string{"vscheck", "worker", "--nats", viz.Quote(withHostName(q.URL()))}
+	words := []string{"vscheck", "worker", "--nats", viz.Quote(q.URL())}
 	add := func(needed bool, flag, value string) {
 		if needed {
 			words = append(words, flag, viz.Quote(value))
@@ -145,17 +143,6 @@ func (f *networkFlags) workerCommand(q *queue.Queue) string {
 		words = append(words, "# and the same "+tokenVariable)
 	}
 	return strings.Join(words, " ")
-}
-
-// withHostName names this machine in the URL of a listener on all interfaces.
-func withHostName(listener string) string {
-	u, err := url.Parse(listener)
-	if err != nil || !net.ParseIP(u.Hostname()).IsUnspecified() {
-		return listener
-	}
-	host, _ := os.Hostname()
-	u.Host = net.JoinHostPort(host, u.Port())
-	return u.String()
 }
 
 // notices returns a function that prints lines, which may hold what others have sent, from any goroutine.

@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -55,9 +56,27 @@ func onLoopback(host string) (string, bool) {
 
 // A listener is where the embedded server may be reached.
 type listener struct {
-	host string
-	port int
-	tls  *tls.Config // nil on loopback only
+	given, host string // as the user has written it, and as it is bound
+	port        int
+	tls         *tls.Config // nil on loopback only
+}
+
+// url is where a worker finds the listener at its port: under a name that the certificate has, if it can be.
+func (l listener) url(port int) string {
+	if l.tls == nil {
+		return "nats://" + net.JoinHostPort(l.host, strconv.Itoa(port))
+	}
+	names, leaf := []string{l.given, l.host}, l.tls.Certificates[0].Leaf
+	if net.ParseIP(l.host).IsUnspecified() {
+		own, _ := os.Hostname()
+		names = []string{own}
+	}
+	names = append(names, leaf.DNSNames...)
+	for _, ip := range leaf.IPAddresses {
+		names = append(names, ip.String())
+	}
+	i := slices.IndexFunc(names, func(name string) bool { return !strings.Contains(name, "*") && leaf.VerifyHostname(name) == nil })
+	return "tls://" + net.JoinHostPort(names[max(i, 0)], strconv.Itoa(port))
 }
 
 func (n Network) listener() (listener, error) {
@@ -66,8 +85,8 @@ func (n Network) listener() (listener, error) {
 	if err != nil || portErr != nil {
 		return listener{}, errors.New("--listen takes HOST:PORT, such as 127.0.0.1:4222")
 	}
-	host, near := onLoopback(host)
-	l := listener{host: cmp.Or(host, "0.0.0.0"), port: int(port)}
+	address, near := onLoopback(host)
+	l := listener{given: host, host: cmp.Or(address, "0.0.0.0"), port: int(port)}
 	switch {
 	case n.Creds != "":
 		return l, errors.New("--creds is for a server that --nats names; --listen takes a token")

@@ -3,6 +3,7 @@ package queue
 import (
 	"crypto/ed25519"
 	"crypto/rand"
+	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
 	"net"
@@ -145,6 +146,26 @@ func TestCredentialsFile(t *testing.T) {
 		network.Creds = saveAsEditor(t, []byte(wrong))
 		_, err := Join(t.Context(), JoinOptions{Network: network})
 		wantError(t, err, "--creds")
+	}
+}
+
+func TestListenerIsNamedAsInItsCertificate(t *testing.T) {
+	own, _ := os.Hostname()
+	loopback := []net.IP{net.IPv4(127, 0, 0, 1)}
+	for _, c := range []struct {
+		given, host string
+		leaf        x509.Certificate
+		want        string
+	}{
+		{"localhost", "127.0.0.1", x509.Certificate{DNSNames: []string{"a.test", "localhost"}}, "localhost"},
+		{"localhost", "127.0.0.1", x509.Certificate{DNSNames: []string{"a.test"}, IPAddresses: loopback}, "127.0.0.1"},
+		{"", "0.0.0.0", x509.Certificate{DNSNames: []string{"*.a.test", "a.test"}}, "a.test"},
+		{"::", "::", x509.Certificate{}, own},
+	} {
+		l := listener{c.given, c.host, 0, &tls.Config{Certificates: []tls.Certificate{{Leaf: &c.leaf}}}}
+		if got := l.url(1); got != "tls://"+c.want+":1" {
+			t.Errorf("--listen %s:1 is announced as %s, want %s", c.given, got, c.want)
+		}
 	}
 }
 

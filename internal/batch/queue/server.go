@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -61,11 +60,7 @@ func (q *Queue) embed() error {
 	if err := context.Cause(q.life); err != nil || o.Listen == "" {
 		return err
 	}
-	q.url = "nats://"
-	if port.tls != nil {
-		q.url = "tls://"
-	}
-	q.url += net.JoinHostPort(port.host, strconv.Itoa(s.Addr().(*net.TCPAddr).Port))
+	q.url = port.url(s.Addr().(*net.TCPAddr).Port)
 	return nil
 }
 
