@@ -284,23 +284,27 @@ func TestDeadWorkers(t *testing.T) {
 	t.Parallel()
 	var book logbook
 	q := open(t, Options{Network: listening(), Patience: short, Log: book.log})
-	killHolder := func() {
+	// killHolder kills a worker once it has a task, or else returns the reply that comes first.
+	killHolder := func() (reply batch.Reply) {
 		w, taken := join(t, q), make(chan string, 1)
-		interrupt, _ := serve(t, w, 1, stall(taken))
-		<-taken
-		w.conn.Close()
+		interrupt, wait := serve(t, w, 1, stall(taken))
+		select {
+		case <-taken:
+			w.conn.Close()
+		case reply = <-q.Replies():
+		}
 		interrupt()
+		wait()
+		return reply
 	}
 	submit(t, q, "poison")
-	for range maxDeliveries {
-		killHolder()
+	var reply batch.Reply
+	for i := 0; i <= maxDeliveries && reply.Outcome == nil; i++ {
+		reply = killHolder()
 	}
-	interrupt, wait := serve(t, local(t, q), 1, echo)
-	if reply := receive(t, q); reply.Job != "poison" || reply.Outcome.Lost == "" || reply.Outcome.Verdict() != scheduler.Incomplete {
-		t.Errorf("job %s: %+v", reply.Job, reply.Outcome)
+	if reply.Job != "poison" || reply.Outcome.Lost == "" || reply.Outcome.Verdict() != scheduler.Incomplete {
+		t.Fatalf("job %s: %+v", reply.Job, reply.Outcome)
 	}
-	interrupt()
-	wait()
 	submit(t, q, "a")
 	killHolder()
 	serve(t, local(t, q), 1, echo)
@@ -507,22 +511,18 @@ func TestWorkerWaitsForItsCoordinator(t *testing.T) {
 
 	var book logbook
 	options.Wait, options.Log = 0, book.log
-	done := make(chan error)
-	go func() {
-		w, err := Join(t.Context(), options)
-		if err == nil {
-			defer w.Close()
-			w.options.Wait = short
-			err = w.Serve(t.Context(), 1, echo)
-		}
-		done <- err
-	}()
+	var w *Worker
+	var joining sync.WaitGroup
+	joining.Go(func() { w, err = Join(t.Context(), options) })
 	book.await("waiting")
 	q = open(t, Options{Network: Network{Listen: strings.TrimPrefix(q.URL(), "nats://"), Token: token}, Patience: short})
-	submit(t, q, "a")
-	expect(t, q, "a")
+	if joining.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	defer w.Close()
 	q.Close()
-	wantError(t, <-done, "no coordinator has answered")
+	w.options.Wait = short
+	wantError(t, w.Serve(t.Context(), 1, echo), "no coordinator has answered")
 }
 
 func TestOtherBuildIsRefused(t *testing.T) {

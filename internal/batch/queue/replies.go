@@ -35,17 +35,26 @@ func (q *Queue) collect(consumer jetstream.Consumer) error {
 		return err
 	}
 	defer incoming.Stop()
-	for read := 0; q.life.Err() == nil; {
+	for read, suspect := 0, false; q.life.Err() == nil; {
 		lull, cancel := context.WithTimeout(q.life, q.options.Patience)
 		message, err := incoming.Next(jetstream.NextContext(lull))
 		if cancel(); errors.Is(err, jetstream.ErrMsgIteratorClosed) {
 			return cmp.Or(q.conn.LastError(), errStreamsLost)
 		} else if errors.Is(err, context.DeadlineExceeded) {
-			q.change(q.life, q.rescue) // whose error ends the queue
+			q.change(q.life, func(ctx context.Context) error { // whose error ends the queue
+				// Once is not enough: the notice of a lost task may be on its way.
+				again := suspect
+				if suspect = q.stranded(ctx); !suspect || !again {
+					return nil
+				}
+				suspect = false
+				return q.offerAllAgain(ctx)
+			})
 			continue
 		} else if err != nil {
 			continue // whether the server is gone is for watch to say
 		}
+		suspect = false
 		if err := q.takeIn(message); err != nil {
 			return err
 		}
@@ -117,15 +126,19 @@ func (q *Queue) settle(ctx context.Context, message jetstream.Msg) (*batch.Reply
 	return &reply, err
 }
 
-// rescue offers the open tasks again if the server has nothing left to deliver or to wait for.
+// stranded reports whether tasks are open, though the server has nothing left to deliver or to wait for.
 // One that has crashed may have dropped a reply, or the notice of a lost task.
-func (q *Queue) rescue(ctx context.Context) error {
+func (q *Queue) stranded(ctx context.Context) bool {
 	for _, kind := range []string{tasks, replies} { // in this order, since a task is acknowledged after its reply is stored
 		c, err := q.js.Consumer(ctx, q.stream(kind), q.run)
 		if err != nil || c.CachedInfo().NumPending > 0 || c.CachedInfo().NumAckPending > 0 {
-			return nil
+			return false
 		}
 	}
+	return len(q.open) > 0
+}
+
+func (q *Queue) offerAllAgain(ctx context.Context) error {
 	for job, parts := range q.open {
 		for part := range parts {
 			if err := q.offerAgain(ctx, job, part); err != nil {
