@@ -29,9 +29,9 @@ func (q *Queue) embed() error {
 
 		JetStream:          true,
 		StoreDir:           o.Folder,
-		JetStreamMaxMemory: 1 << 20, // no stream is kept there
-		JetStreamMaxStore:  1 << 50, // the disk is the limit
-		SyncInterval:       30 * time.Second,
+		JetStreamMaxMemory: 1 << 20,         // no stream is kept there
+		JetStreamMaxStore:  1 << 50,         // the disk is the limit
+		SyncInterval:       2 * time.Second, // which is also when it frees the blocks of deleted tasks
 	}
 	var port listener
 	if o.Listen != "" {
