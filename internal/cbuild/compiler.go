@@ -48,6 +48,16 @@ func findCompiler() (*compiler, error) {
 	return cc, err
 }
 
+// CompilerRelease returns the compiler's version, as "12.2.0", without the words of its packager.
+func CompilerRelease() (string, error) {
+	cc, err := findCompiler()
+	if err != nil {
+		return "", err
+	}
+	release, err := cc.run("", []string{"-dumpfullversion", "-dumpversion"})
+	return strings.TrimSpace(release), err
+}
+
 // run returns the compiler's output. If it fails, the error is its own message.
 func (cc *compiler) run(input string, args ...[]string) (string, error) {
 	cmd := exec.Command(cc.command[0], slices.Concat(cc.command[1:], slices.Concat(args...))...)

@@ -3,8 +3,10 @@
 package parcel
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -165,5 +167,24 @@ func BenchmarkKnownInputs(b *testing.B) {
 				must(b, step())
 			}
 		})
+	}
+}
+
+func TestAnotherCompilerIsAnotherInputAndIsRefused(t *testing.T) {
+	dir, b := write(t, t.TempDir(), project), newBlobs()
+	spec := programIn(dir)
+	hash := b.pack(t, spec)
+
+	other := filepath.Join(dir, "other-cc")
+	must(t, os.WriteFile(other, []byte("#!/bin/sh\n[ \"$1\" = -dumpfullversion ] && echo 99.1.0 || exec cc \"$@\"\n"), 0o755))
+	t.Setenv("VSCHECK_CC", other)
+	if b.pack(t, spec) == hash {
+		t.Error("the parcel is the same under another compiler")
+	}
+	depot := NewDepot(t.TempDir(), b.get)
+	defer depot.Close()
+	_, err := depot.Open(t.Context(), spec, hash)
+	if _, isTheJobs := errors.AsType[*UnfitError](err); err == nil || isTheJobs || !strings.Contains(err.Error(), "version 99.1.0") {
+		t.Errorf("got %#v, and want the machine's compiler to be blamed", err)
 	}
 }

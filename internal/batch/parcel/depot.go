@@ -10,6 +10,7 @@ import (
 
 	"github.com/vscheck/vscheck/internal/batch"
 	"github.com/vscheck/vscheck/internal/cache"
+	"github.com/vscheck/vscheck/internal/cbuild"
 	"github.com/vscheck/vscheck/internal/gobuild"
 	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/internal/worker"
@@ -26,8 +27,9 @@ type Depot struct {
 	life context.Context // of the builds of Go packages, which later jobs use again
 	end  context.CancelFunc
 
-	parcels memo[*contents]
-	builds  memo[built]
+	parcels  memo[*contents]
+	builds   memo[built]
+	compiler func() (release string, err error)
 
 	mu   sync.Mutex
 	idle []*desk // the last to be left is last
@@ -54,6 +56,7 @@ func NewDepot(folder string, get func(ctx context.Context, hash string) ([]byte,
 		}
 		return kilobytes
 	}}
+	d.compiler = sync.OnceValues(cbuild.CompilerRelease)
 	d.life, d.end = context.WithCancel(context.Background())
 	return d
 }
@@ -98,6 +101,9 @@ func (d *Depot) Open(ctx context.Context, spec batch.Spec, hash string) (_ *Open
 			return nil, err
 		}
 	}
+	if err := d.checkCompiler(c.Compiler); err != nil {
+		return nil, err
+	}
 	o.Target.Contents = c.files
 	switch {
 	case spec.Target.Kind == job.Scenario:
@@ -116,6 +122,18 @@ func (d *Depot) Open(ctx context.Context, spec batch.Spec, hash string) (_ *Open
 		return nil, err
 	}
 	return o, nil
+}
+
+// checkCompiler holds this machine's against the one that a parcel names, if it does.
+func (d *Depot) checkCompiler(there string) error {
+	if there == "" {
+		return nil
+	}
+	here, err := d.compiler()
+	if err == nil && here != there {
+		err = fmt.Errorf("its C compiler is version %s, and the coordinator's is %s: name the same one in $VSCHECK_CC", here, there)
+	}
+	return err
 }
 
 // findSource pairs the two copies of a scenario's C.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vscheck/vscheck/internal/batch"
 	"github.com/vscheck/vscheck/internal/cache"
+	"github.com/vscheck/vscheck/internal/cbuild"
 	"github.com/vscheck/vscheck/internal/harness"
 	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/internal/snapshot"
@@ -66,6 +67,11 @@ func (p *Packer) Pack(ctx context.Context, spec batch.Spec) (hash string, err er
 	}
 	if err != nil || len(whole.Contents) == 0 && whole.Code == "" && whole.Source == "" {
 		return "", err
+	}
+	if whole.Source != "" || whole.Code != "" && spec.Target.Kind != batch.GoPackage {
+		if whole.Compiler, err = p.hashes.get(ctx, "compiler", cbuild.CompilerRelease); err != nil {
+			return "", &UnfitError{err.Error()}
+		}
 	}
 	data, _ := json.Marshal(whole) // plain data
 	return p.hashes.get(ctx, "parcel "+batch.Hash(data), func() (string, error) { return p.put(data) })

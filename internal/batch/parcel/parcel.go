@@ -25,6 +25,9 @@ type parcel struct {
 	Code     string            `json:"code,omitzero"`     // a blob
 	// Source is the coordinator's copy of a scenario's C.
 	Source string `json:"source,omitzero"`
+	// Compiler is the release of the coordinator's, if there is C. Another may order a program's
+	// steps otherwise, and then the parts of a divided search would not add up to the whole.
+	Compiler string `json:"compiler,omitzero"`
 }
 
 type code struct {
