@@ -12,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/vscheck/vscheck/internal/prose"
 	"github.com/vscheck/vscheck/scheduler"
 )
 
@@ -61,14 +62,10 @@ func place(site string) string {
 
 // count writes a number with separators, and its noun.
 func count(n int64, noun string) string {
-	digits := strconv.FormatInt(n, 10)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
+	if noun == "" {
+		return prose.Number(n)
 	}
-	if n != 1 && noun != "" {
-		noun += "s"
-	}
-	return strings.TrimSpace(digits + " " + noun)
+	return prose.Count(n, noun)
 }
 
 // headline is the cause of a finding, in one sentence.

@@ -101,3 +101,12 @@ func TestWindowsTextMeansTheSame(t *testing.T) {
 		t.Errorf("the file holds %q", got)
 	}
 }
+
+func TestANameMayBeInAnyScript(t *testing.T) {
+	inScratch(t)
+	for name, fits := range map[string]bool{"шлюз-1": true, "門番": true, "a/b": false, "a b": false} {
+		if _, err := read(host{}, "s.toml", []byte(prelude+"name = '"+name+"'\n")); (err == nil) != fits {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}

@@ -27,7 +27,7 @@ const (
 	maxCopies  = 1000
 )
 
-var memberName = regexp.MustCompile(`^[\w.+-]+$`)
+var memberName = regexp.MustCompile(`^[\pL\pM\pN_.+-]+$`)
 
 // addMember returns a member that has no copies yet, and how each of them must begin.
 func (h *Harness) addMember(table value, defaultName string) (m *member, begin script) {

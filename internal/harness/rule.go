@@ -64,7 +64,7 @@ func (h *Harness) readRules(list value) {
 			r.count, r.until = h.readPattern(v), h.readPattern(table.At("until"))
 			table.Forbid("after then class", "cannot go with count")
 			if r.name != "" && !counterName.MatchString(r.name) {
-				table.At("name").Complain("the name %q of a counter must consist of letters, digits and _, and not begin with a digit", r.name)
+				table.At("name").Complain("the name %q of a counter must consist of ASCII letters, digits and _, and not begin with a digit", r.name)
 			}
 		case "always":
 			if r.always = h.readComparison(v, r); r.always != nil && len(r.always.counters) > 0 && !r.always.holds(func(*rule) int { return 0 }) {
