@@ -15,7 +15,6 @@ import (
 	reports "github.com/vscheck/vscheck/internal/batch/report"
 	"github.com/vscheck/vscheck/internal/batch/store"
 	"github.com/vscheck/vscheck/internal/hostpath"
-	"github.com/vscheck/vscheck/internal/terminal"
 )
 
 const reportFormats = "table, json, junit, sarif, html"
@@ -34,7 +33,7 @@ func newBatchReportCommand() *cobra.Command {
 		Short: "Report a campaign's results as a table, JSON, JUnit XML, SARIF or a page",
 		Long: `Report a campaign's results, as far as they are stored. Nothing is run.
 
-Exit status: 0 every expectation is met, 1 one is not, 2 a job has no verdict, 3 jobs are unfinished.`,
+` + batchStatuses,
 		Example: `  vscheck batch report out
   vscheck batch report out --format sarif -o findings.sarif
   vscheck batch report out -o overview.html`,
@@ -66,8 +65,7 @@ func (f *batchReportFlags) run(cmd *cobra.Command, args []string) error {
 	var options reports.Options
 	out, file := cmd.OutOrStdout(), &lateFile{path: f.output}
 	if f.output == "" {
-		text := terminal.Options(out)
-		options.Width, options.Color = text.Width, text.Color
+		options = printedOn(out)
 	} else {
 		path, err := hostpath.Abs(f.output)
 		if results.Holds(path) || sameFile(path, results.Manifest.Path) {

@@ -17,7 +17,6 @@ import (
 	reports "github.com/vscheck/vscheck/internal/batch/report"
 	"github.com/vscheck/vscheck/internal/batch/store"
 	"github.com/vscheck/vscheck/internal/crew"
-	"github.com/vscheck/vscheck/internal/terminal"
 )
 
 type batchRunFlags struct {
@@ -35,7 +34,7 @@ func newBatchRunCommand() *cobra.Command {
 		Short: "Run the jobs of a campaign that have no result yet",
 		Long: `Stop it at will: the same command goes on from there, and also redoes the jobs whose inputs have changed.
 
-Exit status: 0 every expectation is met, 1 one is not, 2 a job has no verdict, 3 jobs are unfinished.`,
+` + batchStatuses,
 		Example: `  vscheck batch run night.toml --out results
   vscheck batch run night.toml --out results --listen 127.0.0.1:4222`,
 		RunE: f.run,
@@ -165,7 +164,6 @@ func (f *batchRunFlags) report(cmd *cobra.Command, w *store.Writer) (status int,
 	}
 	// The files come first: whoever reads the output may close it.
 	_, unsaved := reports.SaveAll(ctx, w)
-	view := terminal.Options(out)
-	summary, err := reports.Write(ctx, out, w.Reader, format, reports.Options{Width: view.Width, Color: view.Color})
+	summary, err := reports.Write(ctx, out, w.Reader, format, printedOn(out))
 	return summary.Status(), cmp.Or(unsaved, err)
 }

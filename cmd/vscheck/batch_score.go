@@ -15,7 +15,6 @@ import (
 	reports "github.com/vscheck/vscheck/internal/batch/report"
 	"github.com/vscheck/vscheck/internal/batch/store"
 	"github.com/vscheck/vscheck/internal/prose"
-	"github.com/vscheck/vscheck/internal/terminal"
 	"github.com/vscheck/vscheck/viz"
 )
 
@@ -27,7 +26,7 @@ func newBatchScoreCommand() *cobra.Command {
 		Long: `With FILE, the results are held to that campaign's expectations and rules, which may have been edited.
 Without it, they are held to those of the last run, and the sources are not needed. DIR is left as it is.
 
-Exit status: 0 every expectation is met, 1 one is not, 2 a job has no verdict, 3 jobs are unfinished.`,
+` + batchStatuses,
 		Example: `  vscheck batch score results
   vscheck batch score results night.toml`,
 		RunE: func(cmd *cobra.Command, args []string) error { return rescore(cmd, args, asJSON) },
@@ -61,8 +60,7 @@ func rescore(cmd *cobra.Command, args []string, asJSON bool) error {
 		jobs := missing.among(coordinator.Identify(ctx, c.Jobs(), packer, last.Build), stored)
 		results = stored.With(store.Manifest{Name: c.Name, Path: c.Path, Build: last.Build, Jobs: c.Len(), Cases: c.Cases}, jobs)
 	}
-	view := terminal.Options(out)
-	summary, err := reports.Write(ctx, out, results, format, reports.Options{Width: view.Width, Color: view.Color})
+	summary, err := reports.Write(ctx, out, results, format, printedOn(out))
 	if err != nil {
 		return err
 	}

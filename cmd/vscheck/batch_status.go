@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	reports "github.com/vscheck/vscheck/internal/batch/report"
-	"github.com/vscheck/vscheck/internal/terminal"
 )
 
 func newBatchStatusCommand() *cobra.Command {
@@ -17,8 +16,7 @@ func newBatchStatusCommand() *cobra.Command {
 The exit status is 0 if DIR could be read. That of batch report says whether the expectations are met.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			text := terminal.Options(cmd.OutOrStdout())
-			return reports.WriteStatus(cmd.Context(), cmd.OutOrStdout(), args[0], asJSON, reports.Options{Width: text.Width, Color: text.Color})
+			return reports.WriteStatus(cmd.Context(), cmd.OutOrStdout(), args[0], asJSON, printedOn(cmd.OutOrStdout()))
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")

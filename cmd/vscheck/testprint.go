@@ -201,11 +201,11 @@ func (tp *testPrinter) printAnswer(path string, a worker.Answer) (ending string,
 
 // skipNote returns the note of a test that has skipped itself, and so verified nothing.
 func skipNote(r scheduler.Result) (note string, skipped bool) {
-	i := slices.IndexFunc(r.Notes, func(note string) bool { return strings.HasPrefix(note, job.Skipped) })
-	if i < 0 || r.Verdict != scheduler.Verified {
+	why, skipped := job.WhySkipped(r)
+	if !skipped {
 		return "", false
 	}
-	return strings.TrimSuffix(r.Notes[i], ": "), true
+	return strings.TrimSuffix(job.Skipped+why, ": "), true
 }
 
 func isSkipped(r scheduler.Result) bool {

@@ -5,9 +5,8 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
-	"sync"
+
+	"github.com/vscheck/vscheck/internal/cache"
 )
 
 // Hash is the name of a blob.
@@ -17,20 +16,13 @@ func Hash(data []byte) string {
 }
 
 // Build identifies the running executable, which holds the model and the scenarios.
-var Build = sync.OnceValues(func() (string, error) {
-	path, err := os.Executable()
+func Build() (string, error) {
+	build, err := cache.OwnBuild()
 	if err != nil {
 		return "", fmt.Errorf("cannot identify this build of vscheck: %w", err)
 	}
-	f, err := os.Open(path)
-	if err != nil {
-		return "", fmt.Errorf("cannot identify this build of vscheck: %w", err)
-	}
-	defer f.Close()
-	sum := sha256.New()
-	_, err = io.Copy(sum, f)
-	return hex.EncodeToString(sum.Sum(nil)[:8]), err
-})
+	return build[:16], nil
+}
 
 // Identify returns the [Job.ID] of a spec, whose inputs are in a parcel, under a build.
 func Identify(spec Spec, parcel, build string) string {

@@ -13,6 +13,8 @@
 package batch
 
 import (
+	"cmp"
+	"fmt"
 	"time"
 
 	"github.com/vscheck/vscheck/internal/job"
@@ -57,6 +59,21 @@ type Fault struct {
 	Kind scheduler.Kind `json:"kind,omitzero"`
 	At   string         `json:"at,omitzero"` // "file" or "file:line"
 	CWE  int            `json:"cwe,omitzero"`
+}
+
+// FaultOf returns the narrowest fault that describes a finding.
+func FaultOf(f scheduler.Finding) Fault { return Fault{Kind: f.Kind, At: f.At, CWE: f.CWE} }
+
+// String is as "toctou (CWE-367) at mail.c:31".
+func (f Fault) String() string {
+	text := cmp.Or(string(f.Kind), "a finding")
+	if f.CWE != 0 {
+		text += fmt.Sprintf(" (CWE-%d)", f.CWE)
+	}
+	if f.At != "" {
+		text += " at " + f.At
+	}
+	return text
 }
 
 // A Trial is the part of a job in a case: one input, under the original program or the changed one.

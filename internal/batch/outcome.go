@@ -2,7 +2,6 @@ package batch
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/vscheck/vscheck/internal/flip"
 	"github.com/vscheck/vscheck/internal/job"
@@ -33,16 +32,6 @@ type Search struct {
 	Error  string           `json:"error,omitzero"`
 }
 
-// Skipped reports whether the search is of a test that has verified nothing, and why.
-func (s Search) Skipped() (why string, skipped bool) {
-	for _, note := range s.Result.Notes {
-		if why, skipped = strings.CutPrefix(note, job.Skipped); skipped && s.Result.Verdict == scheduler.Verified {
-			return why, true
-		}
-	}
-	return "", false
-}
-
 // Final reports whether another run leaves the job alone. It does it again after an error, and if it was lost.
 func (o *Outcome) Final() bool {
 	return o.Error == "" && o.Lost == "" && !slices.ContainsFunc(o.Searches, func(s Search) bool { return s.Error != "" })
@@ -54,7 +43,7 @@ func (o *Outcome) Final() bool {
 func (o *Outcome) Verdict() scheduler.Verdict {
 	seen := map[scheduler.Verdict]bool{"": o.Error != "", scheduler.Incomplete: o.Lost != ""}
 	for _, s := range o.Searches {
-		if _, skipped := s.Skipped(); !skipped {
+		if _, skipped := job.WhySkipped(s.Result); !skipped {
 			seen[s.Result.Verdict] = true
 		}
 	}

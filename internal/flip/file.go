@@ -66,7 +66,7 @@ func (r *run) absolute(name string) string {
 	case r.Target.Kind == tracefile.GoRewritten:
 		return path.Join(r.Target.Folder, name)
 	}
-	return path.Join("/work", name)
+	return harness.ModelPath(name)
 }
 
 func notInModel(name string, known []string) error {

@@ -14,20 +14,12 @@ import (
 
 	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/internal/tracefile"
-	"github.com/vscheck/vscheck/internal/worker"
+	"github.com/vscheck/vscheck/internal/worker/workertest"
 	"github.com/vscheck/vscheck/scheduler"
 	"github.com/vscheck/vscheck/viz"
 )
 
-func TestMain(m *testing.M) {
-	if len(os.Args) == 2 && os.Args[1] == worker.Argument {
-		if worker.Serve() != nil {
-			os.Exit(2)
-		}
-		return
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { workertest.Main(m) }
 
 func TestSizeLimit(t *testing.T) {
 	target := tracefile.Target{Kind: tracefile.Scenario, Name: "philosophers", Contents: map[string][]byte{"big": make([]byte, MaxSize+1)}}

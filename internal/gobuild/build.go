@@ -116,7 +116,7 @@ func (p *Package) binaryKey(rewritten bool, flags []string) (string, error) {
 	if settings, err := os.ReadFile(b.moduleFile()); err == nil { // for its godebug lines
 		parts = append(parts, string(settings))
 	}
-	build, err := ownBuild()
+	build, err := cache.OwnBuild()
 	if err != nil {
 		return "", err
 	}

@@ -1,14 +1,6 @@
 package gobuild
 
-import (
-	"crypto/sha256"
-	"encoding/hex"
-	"io"
-	"os"
-	"sync"
-
-	"github.com/vscheck/vscheck/internal/cache"
-)
+import "github.com/vscheck/vscheck/internal/cache"
 
 var (
 	typesShelf   = cache.Shelf{Path: "go/types", Keep: 5 * cache.Day}
@@ -18,23 +10,3 @@ var (
 )
 
 var hash = cache.Hash
-
-func hashFile(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return hex.EncodeToString(sum.Sum(nil)[:16]), err
-}
-
-// ownBuild identifies this program, and so its rewriter and the sources that it embeds.
-var ownBuild = sync.OnceValues(func() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	return hashFile(self)
-})

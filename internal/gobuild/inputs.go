@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/vscheck/vscheck/internal/cache"
 )
 
 // Digest identifies the sources of the package's tests, and of all that they import.
@@ -27,7 +29,7 @@ func (p *Package) findDigest() (string, error) {
 			parts = append(parts, module.Path, module.Version)
 		default:
 			for _, file := range u.files() {
-				state, err := hashFile(file)
+				state, err := cache.HashFile(file)
 				if err != nil {
 					return "", err
 				}

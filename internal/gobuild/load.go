@@ -17,6 +17,8 @@ import (
 	"sync"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/vscheck/vscheck/internal/cache"
 )
 
 // listedFiles is the path of the package that patterns make if they are files.
@@ -52,7 +54,7 @@ type builder struct {
 
 // Load lists the packages that go test's patterns match. When ctx ends, so do their builds.
 func Load(ctx context.Context, s Settings, patterns []string) ([]*Package, error) {
-	go ownBuild()
+	go cache.OwnBuild()
 	t, err := findToolchain(ctx, s)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+
+	"github.com/vscheck/vscheck/internal/cache"
 )
 
 // An overlay maps the path of a file to the one that the go command is to read instead, or to "" for none.
@@ -14,7 +16,7 @@ type overlay map[string]string
 // storedOverlay returns the overlay that is cached under a key, or else stores
 // the files that produce returns. A nil file is one to leave out.
 func storedOverlay(key string, produce func() (map[string][]byte, error)) (overlay, error) {
-	build, err := ownBuild()
+	build, err := cache.OwnBuild()
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/tools/go/gcexportdata"
 	"golang.org/x/tools/go/packages"
 
+	"github.com/vscheck/vscheck/internal/cache"
 	"github.com/vscheck/vscheck/internal/rewrite"
 )
 
@@ -123,7 +124,7 @@ func (u *unit) identify() (string, error) {
 // stateOf goes by the contents of a file that is there to be edited, and by the size and time of any other.
 func (u *unit) stateOf(file string) (string, error) {
 	if _, downloaded := within(u.b.env["GOMODCACHE"], file); !u.standard && !downloaded {
-		return hashFile(file)
+		return cache.HashFile(file)
 	}
 	info, err := os.Stat(file)
 	if err != nil {

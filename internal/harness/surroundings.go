@@ -70,10 +70,15 @@ func modelPath(v value) string {
 	if v.Data == "" {
 		v.Complain("%s is empty", v.Name)
 	}
-	if path.IsAbs(text) {
-		return path.Clean(text)
+	return ModelPath(text)
+}
+
+// ModelPath is where a name leads from the folder in which a program starts.
+func ModelPath(name string) string {
+	if path.IsAbs(name) {
+		return path.Clean(name)
 	}
-	return path.Join("/work", text)
+	return path.Join("/work", name)
 }
 
 func (h *Harness) readFolders(list value) {

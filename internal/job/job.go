@@ -4,6 +4,8 @@
 package job
 
 import (
+	"strings"
+
 	"github.com/vscheck/vscheck/ipc"
 	"github.com/vscheck/vscheck/scheduler"
 )
@@ -66,3 +68,13 @@ func (job Job) retrace(k *ipc.Kernel) error {
 
 // Skipped begins the note on the result of a test that has skipped itself. The reason follows, if it gave one.
 const Skipped = "skipped: "
+
+// WhySkipped reports whether a result is that of a test which has skipped itself, and so verified nothing.
+func WhySkipped(r scheduler.Result) (why string, skipped bool) {
+	for _, note := range r.Notes {
+		if why, skipped = strings.CutPrefix(note, Skipped); skipped && r.Verdict == scheduler.Verified {
+			return why, true
+		}
+	}
+	return "", false
+}

@@ -198,14 +198,6 @@ func (v Value) folder() string {
 	return cmp.Or(folder, ".")
 }
 
-// HostPaths returns a list of paths, in which patterns such as src/*.c stand for their files.
-func (v Value) HostPaths() (paths []string) {
-	for _, element := range v.List("a list of paths") {
-		paths = append(paths, element.Glob()...)
-	}
-	return paths
-}
-
 // Glob returns the one file that the value names, or else those that it matches as a pattern.
 func (v Value) Glob() []string {
 	pattern := v.Text()

@@ -6,12 +6,12 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"strconv"
 	"strings"
 
+	"github.com/vscheck/vscheck/internal/cache"
 	"github.com/vscheck/vscheck/internal/checkpoint"
 	"github.com/vscheck/vscheck/internal/crew"
 	"github.com/vscheck/vscheck/internal/tracefile"
@@ -146,12 +146,6 @@ func digestOfWorker(ctx context.Context, target tracefile.Target) (string, error
 	if err != nil {
 		return "", err
 	}
-	binary, err := os.Open(cmd.Path)
-	if err != nil {
-		return "", err
-	}
-	defer binary.Close()
-	sum := sha256.New()
-	_, err = io.Copy(sum, binary)
-	return fmt.Sprintf("%.8x", sum.Sum(nil)), err
+	digest, err := cache.HashFile(cmd.Path)
+	return fmt.Sprintf("%.16s", digest), err
 }

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/vscheck/vscheck/internal/batch"
+	"github.com/vscheck/vscheck/internal/harness"
 	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/internal/testplan"
 	"github.com/vscheck/vscheck/internal/tomldoc"
@@ -139,7 +140,7 @@ func (o *option) slot(v value) slot {
 	case o.key == "race":
 		return slot{key: "races"}
 	case o.key == "file":
-		return slot{o.key, modelPath(v.Name)}
+		return slot{o.key, harness.ModelPath(v.Name)}
 	case o.itemized:
 		return slot{o.key, v.Name}
 	}

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"iter"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/vscheck/vscheck/internal/batch"
+	"github.com/vscheck/vscheck/internal/harness"
 	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/internal/tomldoc"
 	"github.com/vscheck/vscheck/ipc"
@@ -188,17 +188,9 @@ func checkSweep(flip value, spec batch.Spec, files map[string][]byte) {
 		maps.Copy(files, scenario.Files)
 	}
 	for name := range files {
-		if modelPath(name) == modelPath(spec.Sweep.Path) {
+		if harness.ModelPath(name) == harness.ModelPath(spec.Sweep.Path) {
 			return
 		}
 	}
 	flip.Complain("the model has no file %s to flip: add it with the key file", spec.Sweep.Path)
-}
-
-// modelPath is where a name leads from the folder in which a program starts.
-func modelPath(name string) string {
-	if path.IsAbs(name) {
-		return path.Clean(name)
-	}
-	return path.Join("/work", name)
 }

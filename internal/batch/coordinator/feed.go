@@ -85,10 +85,7 @@ func (f *feed) finish(job batch.Job) (err error) {
 		return nil
 	}
 	for i, run := range g.first {
-		if run.Job.Unfit != "" {
-			continue
-		}
-		if g.first[i].Outcome, err = f.store.Get(run.Job.ID); err != nil {
+		if g.first[i].Outcome, err = f.store.Outcome(run.Job); err != nil {
 			return err
 		}
 	}

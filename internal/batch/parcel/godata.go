@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vscheck/vscheck/internal/gobuild"
 )
@@ -19,25 +20,32 @@ import (
 
 var (
 	// opensNothing matches the packages through which no file can be opened.
-	opensNothing = regexp.MustCompile(`^(bufio|bytes|cmp|context|embed|errors|flag|fmt|io|iter|log|log/slog|maps|path|reflect|regexp|runtime|` +
+	opensNothing = lazily(`^(bufio|bytes|cmp|context|embed|errors|flag|fmt|io|iter|log|log/slog|maps|path|reflect|regexp|runtime|` +
 		`slices|sort|strconv|strings|testing|testing/(iotest|quick|synctest)|time|unique|unsafe|weak|` +
 		`(compress|container|encoding|hash|math|sync|unicode)(/.*)?|crypto/(hmac|md5|rand|sha\d+|subtle)|github\.com/vscheck/vscheck/vs)$`)
 	// includes matches the uses of cgo and of the assembler that can read a header anywhere.
-	includes = regexp.MustCompile(`(?m)^\s*(import[\s(]+)?"C"|^#include "[^"]*/`)
+	includes = lazily(`(?m)^\s*(import[\s(]+)?"C"|^#include "[^"]*/`)
 	// climbs matches the ways in which code gets to the folders above its own, and climbsByName those open to data.
-	climbs       = regexp.MustCompile(`\b(Getwd|Caller|Callers|filepath\.Abs|EvalSymlinks|Executable)\(|"PWD"|vscheck/vs/cprog"`)
-	climbsByName = regexp.MustCompile("(^|[^.])\\.\\.[/\\\\]|[\"`/]\\.\\.[\"`]")
+	climbs       = lazily(`\b(Getwd|Caller|Callers|filepath\.Abs|EvalSymlinks|Executable)\(|"PWD"|vscheck/vs/cprog"`)
+	climbsByName = lazily("(^|[^.])\\.\\.[/\\\\]|[\"`/]\\.\\.[\"`]")
 	// readsGo matches the signs that code takes Go files for data.
-	readsGo = regexp.MustCompile(`\.go"|"go/(build|importer|parser)"|x/tools/go/`)
+	readsGo = lazily(`\.go"|"go/(build|importer|parser)"|x/tools/go/`)
 	// lists matches the ways to a file whose name the code need not spell.
-	lists = regexp.MustCompile(`\b(Read[dD]ir(names)?|Walk(Dir)?|Glob|CopyFS|AddFS|FileServer(FS)?)\(|"\."\s*\+|["/]\.%[sv]`)
+	lists = lazily(`\b(Read[dD]ir(names)?|Walk(Dir)?|Glob|CopyFS|AddFS|FileServer(FS)?)\(|"\."\s*\+|["/]\.%[sv]`)
 	// hiddenStem matches the start of a hidden file's name, and hiddenPath that in a path in quotes.
-	hiddenStem = regexp.MustCompile(`\.[\pL\pN]+`)
-	hiddenPath = regexp.MustCompile("[\"`/](" + hiddenStem.String() + ")")
+	hiddenStem = lazily(dotName)
+	hiddenPath = lazily("[\"`/](" + dotName + ")")
 	// upwardPath matches a path in quotes that begins with "..", and nextElement what parts it in a call of Join.
-	upwardPath  = regexp.MustCompile("[\"`](\\.\\./[^\"`\n]*)[\"`]")
-	nextElement = regexp.MustCompile(`",\s*"`)
+	upwardPath  = lazily("[\"`](\\.\\./[^\"`\n]*)[\"`]")
+	nextElement = lazily(`",\s*"`)
 )
+
+const dotName = `\.[\pL\pN]+`
+
+// lazily keeps the compiling of a pattern out of the start of every process.
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // addData adds the files that the tests may open.
 func (s *selection) addData(packages []gobuild.Input, named []string) {
@@ -46,20 +54,20 @@ func (s *selection) addData(packages []gobuild.Input, named []string) {
 		if p.Own && p.Folder != folder {
 			continue
 		}
-		opens = opens || slices.ContainsFunc(p.Imports, func(path string) bool { return !opensNothing.MatchString(path) })
+		opens = opens || slices.ContainsFunc(p.Imports, func(path string) bool { return !opensNothing().MatchString(path) })
 		for _, file := range p.Files {
 			text := s.text(file)
-			if includes.Match(text) {
+			if includes().Match(text) {
 				opens, leaves, s.headers = true, true, s.headers || !p.Downloaded
 			}
-			leaves = leaves || climbs.Match(text) || climbsByName.Match(text)
-			s.withGo = s.withGo || readsGo.Match(text)
-			s.lists = s.lists || lists.Match(text)
-			for _, match := range hiddenPath.FindAllSubmatch(text, -1) {
+			leaves = leaves || climbs().Match(text) || climbsByName().Match(text)
+			s.withGo = s.withGo || readsGo().Match(text)
+			s.lists = s.lists || lists().Match(text)
+			for _, match := range hiddenPath().FindAllSubmatch(text, -1) {
 				s.spelt[string(match[1])] = true
 			}
 			if !p.Downloaded && bytes.Contains(text, []byte("..")) {
-				for _, match := range upwardPath.FindAllSubmatch(nextElement.ReplaceAll(text, []byte("/")), -1) {
+				for _, match := range upwardPath().FindAllSubmatch(nextElement().ReplaceAll(text, []byte("/")), -1) {
 					if path := string(match[1]); staysNear(folder, path) {
 						named = append(slices.Clip(named), path)
 					}
@@ -81,7 +89,7 @@ func (s *selection) addData(packages []gobuild.Input, named []string) {
 	}
 	s.addTree(folder, dataOnly)
 	if !leaves && !slices.ContainsFunc(slices.Collect(maps.Keys(s.files)), func(file string) bool {
-		return contains(folder, file) && filepath.Base(file) != "go.mod" && climbsByName.Match(s.text(file))
+		return contains(folder, file) && filepath.Base(file) != "go.mod" && climbsByName().Match(s.text(file))
 	}) {
 		return
 	}

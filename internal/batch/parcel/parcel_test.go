@@ -18,19 +18,11 @@ import (
 
 	"github.com/vscheck/vscheck/internal/batch"
 	"github.com/vscheck/vscheck/internal/job"
-	"github.com/vscheck/vscheck/internal/worker"
+	"github.com/vscheck/vscheck/internal/worker/workertest"
 	"github.com/vscheck/vscheck/scheduler"
 )
 
-func TestMain(m *testing.M) {
-	if len(os.Args) == 2 && os.Args[1] == worker.Argument {
-		if worker.Serve() != nil {
-			os.Exit(2)
-		}
-		return
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { workertest.Main(m) }
 
 // blobs is a store in memory.
 type blobs struct {

@@ -151,7 +151,7 @@ func (s *selection) leavesOut(path string, info fs.FileInfo, how extent) bool {
 		return false
 	case slices.Contains(bookkeeping, info.Name()):
 		return true
-	case info.Name()[0] == '.' && !s.lists && !s.spelt[hiddenStem.FindString(info.Name())]:
+	case info.Name()[0] == '.' && !s.lists && !s.spelt[hiddenStem().FindString(info.Name())]:
 		return true
 	case !info.IsDir():
 		return !s.withGo && filepath.Ext(path) == ".go" && filepath.Dir(path) != s.tested

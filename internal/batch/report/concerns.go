@@ -42,7 +42,7 @@ func (g *group) noteConcern(j *judged) {
 // If there is no room for all, every group has one shown before any has two.
 func (c *census) attention() (shown []concern, others int) {
 	var lists [][]concern
-	for _, standing := range standings {
+	for _, standing := range score.Gravity {
 		for _, g := range c.groups {
 			if list := g.concerns[standing]; list != nil {
 				lists = append(lists, list)

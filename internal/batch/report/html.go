@@ -182,7 +182,7 @@ func (v *htmlView) write(ctx context.Context, out *bufio.Writer) error {
 	for _, g := range v.groups {
 		s := v.sections[g.Name]
 		slices.SortFunc(s.Listed, func(a, b *listing) int {
-			return cmp.Or(slices.Index(standings, a.Standing)-slices.Index(standings, b.Standing), naturally(a.Name, b.Name))
+			return cmp.Or(slices.Index(score.Gravity, a.Standing)-slices.Index(score.Gravity, b.Standing), naturally(a.Name, b.Name))
 		})
 		slices.SortFunc(s.Sweeps, func(a, b *listing) int { return naturally(a.Name, b.Name) })
 		if sections = append(sections, s); s.Lone() != nil {

@@ -7,9 +7,6 @@ import (
 	"github.com/vscheck/vscheck/internal/prose"
 )
 
-// standings are in the order in which they decide for many jobs.
-var standings = []score.Standing{score.Unmet, score.NoVerdict, score.Unfinished, score.Met}
-
 // A Summary counts jobs by their judgement.
 type Summary struct {
 	Jobs       int `json:"jobs"`
@@ -38,7 +35,7 @@ func (s *Summary) add(standing score.Standing) {
 
 // Standing is that of the jobs together.
 func (s Summary) Standing() score.Standing {
-	for _, standing := range standings {
+	for _, standing := range score.Gravity {
 		if *s.of(standing) > 0 {
 			return standing
 		}
@@ -59,7 +56,7 @@ type share struct {
 
 // Shares lists the standings that some job has, the gravest first.
 func (s Summary) Shares() (shares []share) {
-	for _, standing := range standings {
+	for _, standing := range score.Gravity {
 		if n := *s.of(standing); n > 0 {
 			shares = append(shares, share{standing, n})
 		}

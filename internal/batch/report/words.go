@@ -45,14 +45,7 @@ func firstLine(text string) string {
 
 // headline is a finding on one line, not yet made printable.
 func (f found) headline() string {
-	text := string(f.Kind)
-	if f.CWE != 0 {
-		text += fmt.Sprintf(" (CWE-%d)", f.CWE)
-	}
-	if f.At != "" {
-		text += " at " + f.At
-	}
-	return f.context() + text + ": " + firstLine(f.Message)
+	return f.context() + batch.FaultOf(*f.Finding).String() + ": " + firstLine(f.Message)
 }
 
 // context says which test or which bit has the finding.

@@ -22,19 +22,12 @@ import (
 	"github.com/vscheck/vscheck/internal/batch/parcel"
 	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/internal/worker"
+	"github.com/vscheck/vscheck/internal/worker/workertest"
 	"github.com/vscheck/vscheck/scenarios"
 	"github.com/vscheck/vscheck/scheduler"
 )
 
-func TestMain(m *testing.M) {
-	if len(os.Args) == 2 && os.Args[1] == worker.Argument {
-		if worker.Serve() != nil {
-			os.Exit(2)
-		}
-		return
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { workertest.Main(m) }
 
 // A bench is a runner with the blobs of its tasks.
 type bench struct {

@@ -40,19 +40,8 @@ func fileOf(at string) string {
 	return at
 }
 
-func describeFault(f batch.Fault) string {
-	text := cmp.Or(string(f.Kind), "a finding")
-	if f.CWE != 0 {
-		text += fmt.Sprintf(" (CWE-%d)", f.CWE)
-	}
-	if f.At != "" {
-		text += " at " + f.At
-	}
-	return text
-}
-
 func describe(f scheduler.Finding) string {
-	text := describeFault(batch.Fault{Kind: f.Kind, At: f.At, CWE: f.CWE})
+	text := batch.FaultOf(f).String()
 	if message, _, _ := strings.Cut(f.Message, "\n"); message != "" {
 		text += ": " + message
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/vscheck/vscheck/internal/batch"
+	"github.com/vscheck/vscheck/internal/job"
 	"github.com/vscheck/vscheck/scheduler"
 )
 
@@ -22,12 +23,12 @@ const (
 	Unfinished Standing = "unfinished" // not run yet, lost, or stopped by its budget too soon to tell
 )
 
-// gravity has the standings in the order in which they decide for many jobs.
-var gravity = []Standing{Unmet, NoVerdict, Unfinished, Met}
+// Gravity has the standings in the order in which they decide for many jobs.
+var Gravity = []Standing{Unmet, NoVerdict, Unfinished, Met}
 
 // Worse returns the standing of two jobs together.
 func Worse(a, b Standing) Standing {
-	return gravity[min(slices.Index(gravity, a), slices.Index(gravity, b))]
+	return Gravity[min(slices.Index(Gravity, a), slices.Index(Gravity, b))]
 }
 
 // A Judgement is a standing and its reason, which may quote the user's program.
@@ -104,7 +105,7 @@ func expectation(job batch.Job) batch.Expectation {
 
 // missed judges a job that has failed, but not with the fault that it should.
 func missed(job batch.Job, o *batch.Outcome, fault batch.Fault) Judgement {
-	j := judge(Unmet, "expected %s, got %s", describeFault(fault), describeOutcome(o))
+	j := judge(Unmet, "expected %s, got %s", fault, describeOutcome(o))
 	switch why := stopped(o); {
 	case why == "" || o.Sweep != nil:
 	case !job.Spec.KeepGoing:
@@ -130,7 +131,7 @@ func describeSkips(o *batch.Outcome) string {
 		return "nothing was searched"
 	}
 	first := o.Searches[0].Name + " is skipped"
-	if why, _ := o.Searches[0].Skipped(); why != "" {
+	if why, _ := job.WhySkipped(o.Searches[0].Result); why != "" {
 		first += ": " + why
 	}
 	return "no test was explored: " + andMore(first, len(o.Searches)-1)
@@ -176,5 +177,5 @@ func describeExpectation(want batch.Expectation) string {
 	if want.Fault == (batch.Fault{}) {
 		return joinWords(want.Verdicts)
 	}
-	return strings.Replace(joinWords(want.Verdicts), string(scheduler.Failed), describeFault(want.Fault), 1)
+	return strings.Replace(joinWords(want.Verdicts), string(scheduler.Failed), want.Fault.String(), 1)
 }
